@@ -1,0 +1,63 @@
+#include "harness/cli/command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_help(const struct invocation *invocation) {
+    const struct command *command = invocation->command;
+    char usage[128];
+    snprintf(usage, sizeof usage, "topkp %s [OPTION...] %s", command->name, command->operands);
+    poptSetOtherOptionHelp(invocation->parser, usage);
+    printf("%s\n\n", command->summary);
+    poptPrintHelp(invocation->parser, stdout, 0);
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static bool count_operands(struct invocation *invocation, struct failure *failure) {
+    const struct command *command = invocation->command;
+    invocation->operands = poptGetArgs(invocation->parser);
+    while (invocation->operands && invocation->operands[invocation->operand_count])
+        invocation->operand_count++;
+    if (invocation->operand_count < command->min_operands)
+        return fail_usage(failure, "expected %s", command->operands);
+    if (invocation->operands && invocation->operand_count > command->max_operands)
+        return fail_usage(failure, "unexpected argument '%s'",
+                          invocation->operands[command->max_operands]);
+    return true;
+}
+
+bool parse_options(struct invocation *invocation, const struct poptOption *options,
+                   struct failure *failure) {
+    int json = 0;
+    int help = 0;
+    const struct poptOption shared[] = {
+        {"json", 0, POPT_ARG_NONE, &json, 0, "print the result as JSON", NULL},
+        {"help", 'h', POPT_ARG_NONE, &help, 0, "show this help", NULL},
+        POPT_TABLEEND};
+    const struct poptOption table[] = {
+        {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)options, 0, NULL, NULL},
+        {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)shared, 0, NULL, NULL},
+        POPT_TABLEEND};
+    invocation->parser = poptGetContext("topkp", invocation->argc - 2, invocation->argv + 2, table,
+                                        POPT_CONTEXT_KEEP_FIRST | POPT_CONTEXT_NO_EXEC);
+    if (!invocation->parser)
+        return fail(failure, "out of memory");
+    int code = poptGetNextOpt(invocation->parser);
+    if (code < -1)
+        return fail_usage(failure, "%s: %s", poptBadOption(invocation->parser, 0),
+                          poptStrerror(code));
+    if (help) {
+        print_help(invocation);
+        exit(EXIT_SUCCESS);
+    }
+    invocation->json = json;
+    return count_operands(invocation, failure);
+}
+
+bool print_json(json_t *result, struct failure *failure) {
+    if (!result)
+        return fail(failure, "out of memory");
+    int status = json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(result);
+    return (status == 0 && putchar('\n') != EOF) || fail(failure, "cannot write the result");
+}

@@ -1,0 +1,3 @@
+#include "harness/cli/command.h"
+static bool run(struct invocation *invocation, struct failure *failure) { (void)invocation; return fail(failure, "not written yet"); }
+const struct command sweep_command = {"sweep", "", 0, 0, "", "", run};

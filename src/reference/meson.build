@@ -1,0 +1,1 @@
+reference_dep = declare_dependency()

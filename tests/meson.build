@@ -1,0 +1,9 @@
+cmocka_dep = dependency('cmocka')
+
+subdir('library')
+if with_harness
+  subdir('files')
+  subdir('measure')
+  subdir('analysis')
+  subdir('integration')
+endif
