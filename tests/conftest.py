@@ -1,0 +1,56 @@
+"""Fixtures that all the command-line and Python tests share."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--heavy", action="store_true", help="also run the tests marked heavy")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heavy: needs PyTorch, a model or llama.cpp")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--heavy"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("heavy")])
+        items[:] = [i for i in items if not i.get_closest_marker("heavy")]
+
+
+class Program:
+    """The topkp program, at `path`."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __call__(self, *arguments, status=0, **options):
+        """Runs it and returns the finished process, with its output as text.
+
+        Asserts the exit status unless `status` is None. Other keywords go to subprocess.run.
+        """
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        result = subprocess.run([self.path, *map(str, arguments)], check=False, **options)
+        assert status is None or result.returncode == status, result.stderr
+        return result
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def topkp():
+    return Program(Path(os.environ.get("TOPKP", ROOT / "build/src/harness/topkp")).resolve())
+
+
+@pytest.fixture(scope="session")
+def build_dir(topkp):
+    """The Meson build folder that holds the program."""
+    return topkp.path.parents[2]
