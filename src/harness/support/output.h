@@ -1,0 +1,40 @@
+/* Files that appear whole or not at all: written beside their name, then renamed onto it. */
+#ifndef HARNESS_OUTPUT_H
+#define HARNESS_OUTPUT_H
+
+#include "harness/support/failure.h"
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct output {
+    FILE *stream; /* write here; output_commit() reports any error */
+    /* Private: */
+    char *path, *temporary;
+};
+
+/* Fails at once if `path` cannot be written, or its disk has no room for `expected_bytes` (0 if
+ * unknown). A replaced file keeps its permissions, and a symbolic link is followed. A device or a
+ * pipe is written directly. Ctrl-C removes the newest unfinished file, unless the program has its
+ * own handler. */
+bool output_open(struct output *output, const char *path, uint64_t expected_bytes,
+                 struct failure *failure);
+
+/* Puts the file in place. On failure, what was at `path` stays. Either way the output is closed. */
+bool output_commit(struct output *output, struct failure *failure);
+
+/* Drops the unfinished file. Harmless on an output that is zeroed, committed or failed to open. */
+void output_discard(struct output *output);
+
+/* For use before long work: what output_open() would refuse, leaving nothing behind. */
+bool check_writable(const char *path, uint64_t expected_bytes, struct failure *failure);
+
+/* Replaces `path` with `value` and a newline. `flags` are json_dumpf's. A NULL value counts as a
+ * failed allocation. */
+bool write_json_file(const char *path, const json_t *value, size_t flags, struct failure *failure);
+
+/* As `mkdir -p`. */
+bool make_folders(const char *path, struct failure *failure);
+
+#endif
