@@ -1,0 +1,54 @@
+/* The rows that cells run on: generated distributions, the bundled real logits, a user's files. */
+#ifndef HARNESS_WORKLOAD_H
+#define HARNESS_WORKLOAD_H
+
+#include "harness/support/failure.h"
+#include "harness/workload/cell.h"
+
+enum dist_kind {
+    DIST_ORDINARY, /* model, confident, flat, normal, uniform, unit, zipf */
+    DIST_AWKWARD,  /* made to defeat a shortcut */
+    DIST_DATASET,  /* real logits that come with topkp */
+    DIST_FILE      /* from --logits */
+};
+
+struct dist {
+    char name[DIST_NAME_SIZE];
+    const char *summary;
+    enum dist_kind kind;
+    size_t vocab; /* real rows have their own; 0 for generated ones, which take any */
+};
+
+/* Enough that no branch predictor learns a row. Where a file has fewer, the rest are its rows
+ * rotated; of a long file, MAX_ROWS evenly spaced rows stand for each half. */
+enum { MIN_ROWS = 16, MAX_ROWS = 32 };
+
+struct rows {
+    const void *logits; /* [count][vocab], in the cell's dtype */
+    size_t count;
+};
+
+struct workload;
+
+/* Knows the generated distributions and the bundled datasets. */
+struct workload *workload_create(uint64_t seed, struct failure *failure);
+void workload_destroy(struct workload *workload);
+
+/* Adds a distribution named after the file. Its even rows are the tuning half. `tensor` may be
+ * NULL; `raw_vocab` and `raw_dtype` (a dtype's name) describe a raw dump, or are 0 and NULL. */
+const struct dist *workload_add_file(struct workload *workload, const char *path,
+                                     const char *tensor, size_t raw_vocab, const char *raw_dtype,
+                                     struct failure *failure);
+
+/* NULL past the last, or for an unknown name. */
+const struct dist *workload_dist(const struct workload *workload, size_t index);
+const struct dist *workload_find(const struct workload *workload, const char *name);
+
+/* The rows of a cell's dist, half, vocab and dtype: made on first use, valid until the next trim. */
+bool workload_rows(struct workload *workload, const struct cell *cell, struct rows *rows,
+                   struct failure *failure);
+
+/* Drops the rows used longest ago, until what is kept is small. */
+void workload_trim(struct workload *workload);
+
+#endif
