@@ -1,0 +1,18 @@
+/* The .safetensors format: a length, a JSON list of tensors, then their bytes. */
+#ifndef HARNESS_SAFETENSORS_H
+#define HARNESS_SAFETENSORS_H
+
+#include "harness/files/layout.h"
+
+#include <stdio.h>
+
+bool safetensors_recognise(const struct file_head *head);
+
+/* `name` may be NULL if the file holds one tensor. */
+bool safetensors_parse(const struct file_head *head, const char *name, struct layout *layout,
+                       struct failure *failure);
+
+/* Starts a file of one tensor, "logits", with this layout's type and shape. */
+bool safetensors_write_header(FILE *stream, const struct layout *layout, struct failure *failure);
+
+#endif
