@@ -7,4 +7,7 @@ harness_sources += files(
   'npy.c',
   'reader.c',
   'safetensors.c',
+  'writer.c',
 )
+
+subdir('operations')

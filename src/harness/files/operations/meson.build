@@ -1,0 +1,1 @@
+harness_sources += files('destination.c', 'listing.c', 'operate.c', 'parameters.c')
