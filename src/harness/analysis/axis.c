@@ -25,3 +25,12 @@ double axis_between(tkp_slot slot, double low, double high, double fraction) {
     double to = axis_position(slot, high);
     return fmin(fmax(axis_round(slot, axis_value(slot, from + (to - from) * fraction)), low), high);
 }
+
+double axis_threshold(tkp_slot slot, double position) {
+    double value = axis_value(slot, position);
+    return slot == TKP_SLOT_TOP_K ? floor(value + 1e-6) : axis_round(slot, value);
+}
+
+double zero_fraction(double start, double end) {
+    return start == end ? 0.5 : fmin(fmax(start / (start - end), 0), 1);
+}

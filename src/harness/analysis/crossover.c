@@ -38,9 +38,8 @@ static void trace(const struct duel *duel, struct curve *curve) {
 /* Where the line through points i and i + 1 reaches `level`, held between them. */
 static double reach(const struct curve *curve, enum bound bound, size_t i, double level) {
     const double *y = curve->log_ratio[bound];
-    double fraction = y[i] == y[i + 1] ? 0.5 : (level - y[i]) / (y[i + 1] - y[i]);
-    return curve->position[i] +
-           (curve->position[i + 1] - curve->position[i]) * fmin(fmax(fraction, 0), 1);
+    return curve->position[i] + (curve->position[i + 1] - curve->position[i]) *
+                                    zero_fraction(y[i] - level, y[i + 1] - level);
 }
 
 /* Of the flips between two points with opposite leads, the one that loses least time. */
@@ -80,9 +79,7 @@ static struct crossing locate(const struct curve *curve, tkp_slot slot, size_t f
     double high = fmax(centre, fmax(one_end, other_end));
     double margin = curve->verdict[to] * log1p(TIE_MARGIN);
 
-    /* The threshold is the last value that the earlier leader keeps. */
-    double value = slot == TKP_SLOT_TOP_K ? round_outwards(slot, centre, floor)
-                                          : axis_round(slot, axis_value(slot, centre));
+    double value = axis_threshold(slot, centre);
     struct crossing crossing = {.above = curve->verdict[to]};
     crossing.at = (struct estimate){value, fmin(value, round_outwards(slot, low, floor)),
                                     fmax(value, round_outwards(slot, high, ceil))};

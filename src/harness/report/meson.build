@@ -1,0 +1,1 @@
+harness_sources += files('document.c', 'markdown.c', 'phrases.c')
