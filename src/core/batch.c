@@ -1,0 +1,116 @@
+#include "core/batch.h"
+
+#include "core/error.h"
+#include "core/workspace.h"
+
+#include <stdatomic.h>
+
+static ptrdiff_t step_of(const tkp_batch *batch, ptrdiff_t stride, tkp_dtype dtype) {
+    if (stride == TKP_SAME_ROW || batch->rows <= 1)
+        return 0;
+    return (stride == 0 ? (ptrdiff_t)batch->vocab : stride) * (ptrdiff_t)tkp_dtype_size(dtype);
+}
+
+static size_t magnitude(ptrdiff_t value) { return value < 0 ? 0 - (size_t)value : (size_t)value; }
+
+/* Whether the last row's offset in bytes can be computed at all. */
+static bool stride_fits(const tkp_batch *batch, ptrdiff_t stride) {
+    return batch->rows <= 1 || magnitude(stride) <= PTRDIFF_MAX / 8 / batch->rows;
+}
+
+tkp_status tkp_check_array(const tkp_batch *batch, const void *array, size_t element_size,
+                           const char *name, tkp_error *error) {
+    if ((uintptr_t)array & (element_size - 1))
+        return BAD_ARGUMENT(error, "%s is not aligned to its %zu-byte elements", name, element_size);
+    return batch->rows > 0 ? need(array, name, error) : TKP_OK;
+}
+
+tkp_status tkp_check_batch(const tkp_context *context, const tkp_batch *batch, tkp_error *error) {
+    TRY(need(context, "context", error));
+    TRY(need(batch, "batch", error));
+    if (!is_dtype((int)batch->dtype))
+        return BAD_ARGUMENT(error, "unknown dtype %d", (int)batch->dtype);
+    if (batch->vocab < 1 || batch->vocab > TKP_MAX_VOCAB)
+        return BAD_ARGUMENT(error, "the vocabulary must be from 1 to %d tokens, not %zu",
+                            TKP_MAX_VOCAB, batch->vocab);
+    if (batch->rows > TKP_MAX_ROWS)
+        return BAD_ARGUMENT(error, "a batch has at most %d rows, not %zu", TKP_MAX_ROWS,
+                            batch->rows);
+    if (batch->stride != TKP_SAME_ROW && !stride_fits(batch, batch->stride))
+        return BAD_ARGUMENT(error, "stride %td is too large", batch->stride);
+    return tkp_check_array(batch, batch->logits, tkp_dtype_size(batch->dtype), "logits", error);
+}
+
+tkp_status tkp_check_output(const tkp_batch *batch, void *out, ptrdiff_t stride, tkp_dtype dtype,
+                            struct output_rows *rows, tkp_error *error) {
+    TRY(tkp_check_array(batch, out, tkp_dtype_size(dtype), "out", error));
+    if (!stride_fits(batch, stride))
+        return BAD_ARGUMENT(error, "out_stride %td is too large", stride);
+    if (batch->rows > 1 && stride != 0 && magnitude(stride) < batch->vocab)
+        return BAD_ARGUMENT(error, "out_stride %td makes rows of %zu tokens overlap", stride,
+                            batch->vocab);
+    *rows = (struct output_rows){out, step_of(batch, stride, dtype)};
+    bool same_layout = tkp_dtype_size(dtype) == tkp_dtype_size(batch->dtype) &&
+                       rows->step == step_of(batch, batch->stride, batch->dtype);
+    if (batch->rows > 0 && out == batch->logits && !same_layout)
+        return BAD_ARGUMENT(error, "out is the logits, but with another stride or element size");
+    return TKP_OK;
+}
+
+/* A bad row and its status in one number, so that the least is the first. */
+#define STATUS_BITS 8
+#define NO_BAD_ROW UINT64_MAX
+
+struct run {
+    const tkp_context *context;
+    const tkp_batch *batch;
+    row_operation operation;
+    const void *arguments;
+    atomic_size_t next_row; /* rows differ in cost, so threads take them one at a time */
+    _Atomic uint64_t first_bad;
+};
+
+static struct job *job_of_thread(const struct run *run, size_t thread) {
+    const tkp_context *context = run->context;
+    struct job *job = tkp_job_in(context->workspace + thread * context->share, run->batch->vocab);
+    job->buckets = context->buckets;
+    return job;
+}
+
+static void run_row(struct run *run, struct job *job, size_t index) {
+    const tkp_batch *batch = run->batch;
+    ptrdiff_t offset = (ptrdiff_t)index * step_of(batch, batch->stride, batch->dtype);
+    tkp_row_open(&job->row, (const char *)batch->logits + offset, batch->dtype, batch->vocab);
+    job->ops = run->context->isa->ops;
+    tkp_status status = run->operation(run->context, job, index, run->arguments);
+    if (batch->row_status)
+        batch->row_status[index] = status;
+    if (status == TKP_OK)
+        return;
+    uint64_t bad = (uint64_t)index << STATUS_BITS | status;
+    uint64_t first = run->first_bad;
+    while (bad < first && !atomic_compare_exchange_weak(&run->first_bad, &first, bad))
+        ;
+}
+
+static void take_rows(void *argument, size_t thread) {
+    struct run *run = argument;
+    struct job *job = job_of_thread(run, thread);
+    for (size_t index = run->next_row++; index < run->batch->rows; index = run->next_row++)
+        run_row(run, job, index);
+}
+
+tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
+                         const void *arguments, tkp_error *error) {
+    TRY(tkp_reserve(context, batch->vocab, error));
+    struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
+    if (batch->rows == 1)
+        run_row(&run, job_of_thread(&run, 0), 0);
+    else
+        tkp_on_each_thread(context, take_rows, &run);
+    uint64_t bad = run.first_bad;
+    if (bad == NO_BAD_ROW)
+        return TKP_OK;
+    tkp_status status = (tkp_status)(bad & ((1U << STATUS_BITS) - 1));
+    return FAIL_ROW(error, status, (int64_t)(bad >> STATUS_BITS), "%s", tkp_status_string(status));
+}

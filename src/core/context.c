@@ -1,0 +1,179 @@
+/* A context's life: its options, its memory and its threads. */
+#include "core/context.h"
+
+#include "core/error.h"
+#include "core/names.h"
+#include "core/workspace.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+#if TKP_THREADS
+#include <pthreadpool.h>
+#endif
+
+static const tkp_options default_options = TKP_OPTIONS_INIT;
+
+static tkp_status check_options(const tkp_options *options, tkp_error *error) {
+    if (options->size != sizeof *options)
+        return BAD_ARGUMENT(error, "options.size is %zu, not %zu: start from TKP_OPTIONS_INIT",
+                            options->size, sizeof *options);
+    if (options->threads < 1 || options->threads > TKP_MAX_THREADS)
+        return BAD_ARGUMENT(error, "threads must be from 1 to %d, not %zu", TKP_MAX_THREADS,
+                            options->threads);
+    if (options->max_vocab > TKP_MAX_VOCAB)
+        return BAD_ARGUMENT(error, "max_vocab must be at most %d, not %zu", TKP_MAX_VOCAB,
+                            options->max_vocab);
+    if (options->rule_count > TKP_MAX_RULES)
+        return BAD_ARGUMENT(error, "rule_count must be at most %d, not %zu", TKP_MAX_RULES,
+                            options->rule_count);
+    if (options->bucket_count < 1 || options->bucket_count > TKP_MAX_BUCKETS)
+        return BAD_ARGUMENT(error, "bucket_count must be from 1 to %d, not %zu", TKP_MAX_BUCKETS,
+                            options->bucket_count);
+    float width = options->bucket_high - options->bucket_low;
+    if (!(width >= 1e-30F && width <= FLT_MAX))
+        return BAD_ARGUMENT(error, "bucket_low must be below bucket_high, and both finite");
+    return options->rule_count > 0 ? need(options->rules, "rules", error) : TKP_OK;
+}
+
+static size_t context_size(const tkp_options *options) {
+    return aligned_size(sizeof(tkp_context) + tkp_most_choices(options) * sizeof(struct choice));
+}
+
+static tkp_status configure(tkp_context *context, const tkp_options *options, tkp_error *error) {
+    const char *name = is_auto(options->isa) ? NULL : options->isa;
+    if (name && !tkp_is_isa_name(name))
+        return BAD_ARGUMENT(error, "unknown instruction set '%s'", name);
+    context->isa = tkp_find_isa(name);
+    if (!context->isa)
+        return FAIL(error, TKP_ERROR_UNSUPPORTED, "this processor cannot run %s", options->isa);
+    context->buckets =
+        bucket_scale_of(options->bucket_count, options->bucket_low, options->bucket_high);
+    context->threads = options->threads;
+    return tkp_resolve_choices(options, context->isa, context->choices, error);
+}
+
+#if TKP_THREADS
+static tkp_status start_threads(tkp_context *context, tkp_error *error) {
+    context->pool = pthreadpool_create(context->threads);
+    context->pool_process = getpid();
+    return context->pool ? TKP_OK : FAIL(error, TKP_ERROR_MEMORY, "cannot start the threads");
+}
+
+static bool has_threads(const tkp_context *context) {
+    return context->pool && context->pool_process == getpid();
+}
+
+static void stop_threads(tkp_context *context) {
+    if (has_threads(context))
+        pthreadpool_destroy(context->pool);
+}
+
+void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
+    if (has_threads(context))
+        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads, 0);
+    else
+        work(argument, 0);
+}
+#else
+static tkp_status start_threads(tkp_context *context, tkp_error *error) {
+    return FAIL(error, TKP_ERROR_UNSUPPORTED, "%zu threads need a build with pthreadpool",
+                context->threads);
+}
+
+static void stop_threads(tkp_context *context) { (void)context; }
+
+void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
+    (void)context;
+    work(argument, 0);
+}
+#endif
+
+tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
+    size_t share = tkp_job_size(vocab);
+    if (share <= context->share)
+        return TKP_OK;
+    if (!context->owns_memory)
+        return FAIL(error, TKP_ERROR_WORKSPACE,
+                    "the workspace is too small for a vocabulary of %zu: see tkp_workspace_size",
+                    vocab);
+    char *workspace = aligned_alloc(WORKSPACE_ALIGNMENT, share * context->threads);
+    if (!workspace)
+        return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a workspace of %zu bytes",
+                    share * context->threads);
+    free(context->workspace);
+    context->workspace = workspace;
+    context->share = share;
+    return TKP_OK;
+}
+
+tkp_status tkp_context_create(const tkp_options *options, tkp_context **context, tkp_error *error) {
+    TRY(need(context, "context", error));
+    *context = NULL;
+    options = options ? options : &default_options;
+    TRY(check_options(options, error));
+    tkp_context *made = calloc(1, context_size(options));
+    if (!made)
+        return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
+    made->owns_memory = true;
+    tkp_status status = configure(made, options, error);
+    if (status == TKP_OK && options->max_vocab > 0)
+        status = tkp_reserve(made, options->max_vocab, error);
+    if (status == TKP_OK && options->threads > 1)
+        status = start_threads(made, error);
+    if (status == TKP_OK)
+        *context = made;
+    else
+        tkp_context_destroy(made);
+    return status;
+}
+
+void tkp_context_destroy(tkp_context *context) {
+    if (!context || !context->owns_memory)
+        return;
+    stop_threads(context);
+    free(context->workspace);
+    free(context);
+}
+
+size_t tkp_workspace_size(const tkp_options *options, size_t vocab) {
+    options = options ? options : &default_options;
+    if (vocab < 1 || vocab > TKP_MAX_VOCAB || check_options(options, NULL) != TKP_OK)
+        return 0;
+    return WORKSPACE_ALIGNMENT + context_size(options) + tkp_job_size(vocab);
+}
+
+tkp_status tkp_context_init(const tkp_options *options, void *workspace, size_t size,
+                            tkp_context **context, tkp_error *error) {
+    TRY(need(context, "context", error));
+    *context = NULL;
+    TRY(need(workspace, "workspace", error));
+    options = options ? options : &default_options;
+    TRY(check_options(options, error));
+    if (options->threads > 1)
+        return BAD_ARGUMENT(error, "threads must be 1 in the caller's workspace");
+    size_t least = tkp_workspace_size(options, larger(options->max_vocab, 1));
+    if (size < least)
+        return FAIL(error, TKP_ERROR_WORKSPACE, "the workspace has %zu bytes and needs %zu", size,
+                    least);
+    char *start = (char *)workspace + (0 - (uintptr_t)workspace) % WORKSPACE_ALIGNMENT;
+    tkp_context *made = memset(start, 0, sizeof *made);
+    made->workspace = start + context_size(options);
+    /* Counting the whole alignment makes what fits independent of the address. */
+    made->share = size - WORKSPACE_ALIGNMENT - context_size(options);
+    TRY(configure(made, options, error));
+    *context = made;
+    return TKP_OK;
+}
+
+tkp_status tkp_context_choice(const tkp_context *context, tkp_slot slot, tkp_dtype dtype,
+                              size_t vocab, double value, const char **kernel, const char **isa,
+                              tkp_error *error) {
+    if (!context || !kernel || !isa)
+        return BAD_ARGUMENT(error, "context, kernel or isa is NULL");
+    if (!is_slot(slot) || !is_dtype((int)dtype) || isnan(value))
+        return BAD_ARGUMENT(error, "the slot, dtype or value is not valid");
+    const struct choice *choice = choose(context->choices, slot, dtype, vocab, value);
+    *kernel = choice->kernel->name;
+    *isa = choice->kernel->isa->name;
+    return TKP_OK;
+}

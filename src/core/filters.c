@@ -1,0 +1,154 @@
+/* Every filter keeps a prefix by rank, so the kept set is the shortest of those prefixes. A kernel
+ * does the first filter that is on, and the others shorten its list. */
+#include "core/filters.h"
+
+#include "core/error.h"
+
+/* Unlike libm's, this logarithm has the same bits everywhere. */
+double Sleef_logd1_u10purec(double);
+
+static const struct kernel_slots *start_kernel(const tkp_context *context, struct job *job,
+                                               tkp_slot slot, double value) {
+    const struct choice *choice =
+        choose(context->choices, slot, job->row.dtype, job->row.vocab, value);
+    job->ops = choice->isa->ops;
+    clear_tokens(&job->tokens);
+    return choice->kernel->slots;
+}
+
+static tkp_status status_of_list(const struct job *job, tkp_status status) {
+    return status == TKP_OK && job->tokens.count == 0 ? TKP_ERROR_ROW_MASKED : status;
+}
+
+static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
+    return status_of_list(job, start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
+}
+
+static tkp_status list_nucleus(const tkp_context *context, struct job *job, double p,
+                               float coldness) {
+    const struct kernel_slots *kernel = start_kernel(context, job, TKP_SLOT_TOP_P, p);
+    return status_of_list(job, kernel->top_p(job, p, coldness));
+}
+
+static void keep_best(struct job *job, size_t k, tkp_ties ties) {
+    if (job->tokens.count > k)
+        job->ops->trim(&job->tokens, job->ops->cut_by_count(job, k), ties);
+}
+
+tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) {
+    struct tokens *tokens = &job->tokens;
+    TRY(list_at_least(context, job, k));
+    if (!tokens->ranked) {
+        /* Sorting a few tokens too many is cheaper than selecting first. */
+        if (tokens->count > k + k / 4 + 2 * LINE_SIZE)
+            keep_best(job, k, TKP_TIES_EXACT);
+        job->ops->rank(job);
+    }
+    tokens->count = smaller(tokens->count, k);
+    return TKP_OK;
+}
+
+tkp_status tkp_survey(struct job *job, float *best) {
+    *best = job->ops->find_maxima(&job->row, job->maxima);
+    if (*best > -INFINITY)
+        return TKP_OK;
+    return isnan(*best) ? TKP_ERROR_ROW_NAN : TKP_ERROR_ROW_MASKED;
+}
+
+/* Makes the list exactly the tokens that tie with or beat its k-th. */
+static void keep_with_ties(struct job *job, size_t k) {
+    struct tokens *tokens = &job->tokens;
+    struct cut cut = job->ops->cut_by_logit(tokens, job->ops->cut_by_count(job, k).logit);
+    /* The list is a prefix by rank: if it goes on past the ties, it holds them all. */
+    if (cut.count < tokens->count)
+        job->ops->trim(tokens, cut, TKP_TIES_KEEP);
+    else
+        job->ops->collect(job, NULL, cut.logit, job->row.vocab);
+}
+
+/* Kernels prefer lower ids. This swaps the ties at the end of the list for the highest ids. */
+static void prefer_higher_ids(struct job *job, size_t k) {
+    k = smaller(k, job->tokens.count);
+    keep_with_ties(job, k);
+    keep_best(job, k, TKP_TIES_KEEP);
+}
+
+static tkp_status list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+    TRY(list_at_least(context, job, k));
+    if (ties == TKP_TIES_KEEP)
+        prefer_higher_ids(job, k);
+    else
+        keep_best(job, k, ties);
+    return TKP_OK;
+}
+
+static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+    if (ties == TKP_TIES_EXACT)
+        return list_best(context, job, k, ties);
+    /* One more usually shows that the ties have ended, which saves reading the row again. */
+    TRY(list_at_least(context, job, k + 1));
+    if (job->tokens.count > k)
+        keep_with_ties(job, k);
+    return TKP_OK;
+}
+
+/* The least logit whose probability reaches min_p times the best one's. */
+static float min_p_floor(float best, double min_p, double temperature) {
+    if (min_p == 0)
+        return LOWEST_LOGIT;
+    double floor = fmax(best + temperature * Sleef_logd1_u10purec(min_p * REACH), LOWEST_LOGIT);
+    float rounded = (float)floor;
+    return rounded < floor ? nextafterf(rounded, INFINITY) : rounded;
+}
+
+static void keep_min_p(struct job *job, double min_p, double temperature) {
+    float lowest;
+    float best;
+    job->ops->extent(&job->tokens, &lowest, &best);
+    struct cut cut = job->ops->cut_by_logit(&job->tokens, min_p_floor(best, min_p, temperature));
+    job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
+}
+
+static size_t effective_k(const tkp_params *params) {
+    return params->top_k > 0 ? larger((size_t)params->top_k, (size_t)params->min_keep) : SIZE_MAX;
+}
+
+bool tkp_keeps_all(const tkp_params *params, size_t vocab) {
+    return params->temperature > 0 && effective_k(params) >= vocab && params->top_p == 1 &&
+           params->min_p == 0;
+}
+
+/* Everything but min_keep. */
+static tkp_status apply_filters(const tkp_context *context, struct job *job,
+                                const tkp_params *params) {
+    struct tokens *tokens = &job->tokens;
+    double temperature = params->temperature_last ? 1 : params->temperature;
+    if (effective_k(params) < job->row.vocab) {
+        TRY(list_top_k(context, job, effective_k(params), params->ties));
+        if (params->top_p < 1) {
+            job->ops->weigh(tokens, coldness_of(temperature));
+            struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(params->top_p, tokens->mass));
+            job->ops->trim(tokens, cut, params->ties);
+        }
+    } else if (params->top_p < 1) {
+        TRY(list_nucleus(context, job, params->top_p, coldness_of(temperature)));
+        if (params->ties == TKP_TIES_KEEP)
+            prefer_higher_ids(job, tokens->count);
+    } else {
+        float best;
+        TRY(tkp_survey(job, &best));
+        return job->ops->collect(job, job->maxima, min_p_floor(best, params->min_p, temperature),
+                                 job->row.vocab);
+    }
+    if (params->min_p > 0)
+        keep_min_p(job, params->min_p, temperature);
+    return TKP_OK;
+}
+
+tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
+    if (params->temperature == 0)
+        return list_best(context, job, 1, TKP_TIES_EXACT);
+    TRY(apply_filters(context, job, params));
+    size_t min_keep = smaller((size_t)params->min_keep, job->row.vocab);
+    return job->tokens.count < min_keep ? list_best(context, job, min_keep, params->ties) : TKP_OK;
+}

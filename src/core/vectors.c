@@ -1,0 +1,56 @@
+/* The operations that filter nothing: softmax, running sums, and unpacking records. */
+#include "core/batch.h"
+#include "core/error.h"
+#include "core/filters.h"
+
+static tkp_status softmax_row(const tkp_context *context, struct job *job, size_t index,
+                              const void *arguments) {
+    (void)context;
+    float *out = output_row(*(const struct output_rows *)arguments, index);
+    struct weighing weighing = {.coldness = 1};
+    tkp_status status = tkp_survey(job, &weighing.best);
+    if (status == TKP_OK) {
+        job->ops->softmax(&job->row, weighing, 0, out);
+    } else {
+        for (size_t i = 0; i < job->row.vocab; i++)
+            out[i] = NAN;
+    }
+    return status;
+}
+
+static tkp_status cumsum_row(const tkp_context *context, struct job *job, size_t index,
+                             const void *arguments) {
+    (void)context;
+    float *out = output_row(*(const struct output_rows *)arguments, index);
+    job->ops->cumsum(job->row.logits, job->row.dtype, job->row.vocab, out);
+    return TKP_OK;
+}
+
+static tkp_status map_rows(tkp_context *context, const tkp_batch *batch, row_operation operation,
+                           float *out, ptrdiff_t out_stride, tkp_error *error) {
+    struct output_rows rows;
+    TRY(tkp_check_batch(context, batch, error));
+    TRY(tkp_check_output(batch, out, out_stride, TKP_FLOAT32, &rows, error));
+    return tkp_run_batch(context, batch, operation, &rows, error);
+}
+
+tkp_status tkp_softmax(tkp_context *context, const tkp_batch *batch, float *out,
+                       ptrdiff_t out_stride, tkp_error *error) {
+    return map_rows(context, batch, softmax_row, out, out_stride, error);
+}
+
+tkp_status tkp_cumsum(tkp_context *context, const tkp_batch *batch, float *out,
+                      ptrdiff_t out_stride, tkp_error *error) {
+    return map_rows(context, batch, cumsum_row, out, out_stride, error);
+}
+
+tkp_status tkp_unpack_records(const tkp_context *context, const float *first_logit,
+                              size_t record_size, size_t count, float *row, tkp_error *error) {
+    TRY(need(context, "context", error));
+    if (record_size == 0 || record_size % sizeof(float) != 0)
+        return BAD_ARGUMENT(error, "record_size must be a multiple of 4, not %zu", record_size);
+    if (count > 0 && (!first_logit || !row))
+        return BAD_ARGUMENT(error, "first_logit or row is NULL");
+    context->isa->ops->unpack_records(first_logit, record_size / sizeof(float), count, row);
+    return TKP_OK;
+}

@@ -1,0 +1,36 @@
+#include "core/workspace.h"
+
+#define PAGE_SIZE_HINT ((size_t)4096)
+
+/* Arrays that start at the same place in a page make the processor take loads from one for reloads
+ * of stores to another, so each starts a different part of a page further on. */
+static size_t array_size(size_t vocab, size_t element_size) {
+    size_t size = (vocab + LIST_PADDING) * element_size;
+    return (size + PAGE_SIZE_HINT - 1) / PAGE_SIZE_HINT * PAGE_SIZE_HINT + 13 * WORKSPACE_ALIGNMENT;
+}
+
+static size_t maxima_size(size_t vocab) {
+    return (vocab / TILE_SIZE + 3) * LINE_SIZE * sizeof(float);
+}
+
+size_t tkp_job_size(size_t vocab) {
+    return sizeof(struct job) + maxima_size(vocab) + 3 * array_size(vocab, 4) +
+           2 * array_size(vocab, 8);
+}
+
+static void *take(char **next, size_t size) {
+    *next += size;
+    return *next - size;
+}
+
+struct job *tkp_job_in(void *memory, size_t vocab) {
+    char *next = memory;
+    struct job *job = take(&next, sizeof *job);
+    job->maxima = take(&next, maxima_size(vocab));
+    job->tokens.logits = take(&next, array_size(vocab, 4));
+    job->tokens.ids = take(&next, array_size(vocab, 4));
+    job->tokens.weights = take(&next, array_size(vocab, 4));
+    job->scratch[0] = take(&next, array_size(vocab, 8));
+    job->scratch[1] = take(&next, array_size(vocab, 8));
+    return job;
+}

@@ -1,0 +1,19 @@
+/* Lays a job and its arrays out in one block of memory. */
+#ifndef TKP_WORKSPACE_H
+#define TKP_WORKSPACE_H
+
+#include "kernels/kernel.h"
+
+#define WORKSPACE_ALIGNMENT ((size_t)64)
+
+static inline size_t aligned_size(size_t size) {
+    return (size + WORKSPACE_ALIGNMENT - 1) / WORKSPACE_ALIGNMENT * WORKSPACE_ALIGNMENT;
+}
+
+/* A multiple of the alignment, which never falls as `vocab` grows. */
+size_t tkp_job_size(size_t vocab);
+
+/* `memory` is aligned and holds tkp_job_size(vocab) bytes. */
+struct job *tkp_job_in(void *memory, size_t vocab);
+
+#endif

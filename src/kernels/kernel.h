@@ -1,0 +1,112 @@
+/* What a kernel is given and what it must return. docs/add-a-kernel.md is the guide. */
+#ifndef TKP_KERNEL_H
+#define TKP_KERNEL_H
+
+#include "kernels/buckets.h"
+#include "kernels/mass.h"
+#include "kernels/row.h"
+
+#include <float.h>
+
+/* The least logit that is not masked. */
+#define LOWEST_LOGIT (-FLT_MAX)
+
+/* Every array of a job has room for the vocabulary and this many entries more, so that vector code
+ * may write and read past the end of a list. */
+#define LIST_PADDING (2 * TILE_SIZE)
+
+/* Unmasked tokens, in id order or in rank order. Either way, equal logits stand in id order. */
+struct tokens {
+    float *logits;
+    uint32_t *ids;
+    size_t count;
+    bool ranked;
+    /* Filled in by weigh(): */
+    float *weights;
+    uint64_t mass;
+    float coldness; /* that of the weights; 0 where there are none */
+};
+
+/* Where a list ends: with `ties` of the tokens at `logit`, leaving out `surplus` of them. */
+struct cut {
+    float logit;
+    size_t ties, surplus; /* with no surplus, `ties` means nothing */
+    size_t count;  /* tokens kept in all */
+    uint64_t mass; /* theirs, in a cut by mass */
+};
+
+/* One row's work. A context keeps one of these for each thread. */
+struct job {
+    struct row row;
+    const struct primitives *ops;
+    struct tokens tokens; /* the result; it comes empty, unranked and unweighed */
+    float *maxima;        /* LINE_SIZE for each tile */
+    void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
+    struct bucket_scale buckets;
+};
+
+/* Either slot may be NULL. Both return TKP_ERROR_ROW_NAN for a row that holds one, and otherwise
+ * TKP_OK, with no tokens if all are masked. */
+struct kernel_slots {
+    const char *summary;
+    /* Lists the first n tokens by rank, for any n >= k, or all that are unmasked. The caller trims
+     * and sorts what needs it. 1 <= k <= vocab. */
+    tkp_status (*top_k)(struct job *job, size_t k);
+    /* Lists exactly the shortest prefix by rank whose mass reaches nucleus_mass(). 0 <= p < 1. */
+    tkp_status (*top_p)(struct job *job, double p, float coldness);
+};
+
+/* How closely mass_below() works. Each step is about three times slower than the last. */
+enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
+
+/* The steps that kernels and the core are built from, compiled once for each instruction set.
+ * primitives/primitives.h describes them. */
+struct primitives {
+    float (*find_maxima)(const struct row *row, float *maxima);
+    size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
+    tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
+    float (*floor_of_best)(struct job *job, float *values, size_t count, size_t k, size_t slack);
+    struct cut (*cut_by_count)(struct job *job, size_t k);
+    struct cut (*cut_by_mass)(struct job *job, uint64_t mass);
+    struct cut (*cut_by_logit)(struct tokens *tokens, float floor);
+    void (*extent)(struct tokens *tokens, float *lowest, float *highest);
+    void (*trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
+    void (*rank)(struct job *job);
+    void (*weigh)(struct tokens *tokens, float coldness);
+    struct bracket (*mass_below)(const struct row *row, struct weighing weighing, float ceiling,
+                                 enum precision precision);
+    size_t (*draw_from_list)(const struct tokens *tokens, double uniform);
+    size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
+    double (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);
+    void (*cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
+    void (*mask_row)(const struct job *job, void *out);
+    void (*unpack_records)(const float *first, size_t stride, size_t count, float *row);
+};
+
+/* Meson defines ISA for each build of the vector code: PER_ISA(tkp_x) is then tkp_x_avx2, say. */
+#define JOIN_NAMES(name, isa) name##_##isa
+#define WITH_SUFFIX(name, isa) JOIN_NAMES(name, isa)
+#define PER_ISA(name) WITH_SUFFIX(name, ISA)
+
+/* A kernel's file ends with KERNEL(name) = {summary, top_k, top_p}. */
+#define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)
+
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static inline void clear_tokens(struct tokens *tokens) {
+    tokens->count = 0;
+    tokens->ranked = false;
+    tokens->coldness = 0;
+}
+
+static inline uint64_t row_mass(const struct job *job, struct weighing weighing) {
+    return job->ops->mass_below(&job->row, weighing, INFINITY, PRECISION_EXACT).low;
+}
+
+/* The status of a row whose largest logit, from find_maxima(), is not above -inf. */
+static inline tkp_status status_of_unusable(float best) {
+    return isnan(best) ? TKP_ERROR_ROW_NAN : TKP_OK;
+}
+
+#endif

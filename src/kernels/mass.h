@@ -1,0 +1,54 @@
+/* Weights and mass. Every answer rests on these definitions, so they must never change.
+ *
+ * A token's weight is SLEEF's exp of (logit - best) * (1 / temperature), all in float32. Its mass
+ * is 2^40 times that, rounded to nearest. Integers add up to the same total in any order, which is
+ * why no kernel or vector width can change an answer; 2^22 tokens stay below 2^63. */
+#ifndef TKP_MASS_H
+#define TKP_MASS_H
+
+#include <math.h>
+#include <stdint.h>
+
+#define MASS_BITS 40
+#define UNIT_MASS 0x1p40
+
+/* A sum "reaches" its goal within this factor, so that 0.5 + 0.3 reaches 0.8. */
+#define REACH (1 - 0x1p-21)
+
+struct weighing {
+    float best;     /* the row's largest logit */
+    float coldness; /* 1 / temperature */
+};
+
+/* A mass known only to lie between two values, both included. */
+struct bracket {
+    uint64_t low, high;
+};
+
+static inline uint64_t mass_of(float weight) {
+    return (uint64_t)llrintf(weight * (float)UNIT_MASS);
+}
+
+/* The mass that the nucleus must reach. It never falls as `total` grows. */
+static inline uint64_t nucleus_mass(double p, uint64_t total) {
+    uint64_t mass = (uint64_t)ceil(p * REACH * (double)total);
+    return mass > 0 ? mass : 1;
+}
+
+/* The draw is the first token at which the running mass exceeds this. It never falls as `total`
+ * grows. */
+static inline uint64_t draw_mass(double uniform, uint64_t total) {
+    uint64_t mass = (uint64_t)(uniform * (double)total);
+    return mass < total || total == 0 ? mass : total - 1;
+}
+
+/* A logit that every token of the nucleus reaches, given at most the row's total mass: all the
+ * tokens below it together weigh less than 1 - p of that. */
+static inline float nucleus_floor(struct weighing weighing, double p, uint64_t total, size_t vocab) {
+    /* Half a unit of mass may round up; the 1% covers the errors of exp and its argument. */
+    double mass = fmax((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
+    float floor = (float)(weighing.best + log(mass / UNIT_MASS) / weighing.coldness);
+    return nextafterf(floor, -0x1.fffffep127F);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* partial_sort: a heap of the best k so far, fed straight from the row. About n comparisons plus
+ * k log k log(n / k) heap steps; n log k on an ascending row. The best scalar baseline for small k.
+ * Top-p tries ever larger k until the mass is reached. */
+#include "kernels/records.h"
+
+static inline bool select_best(tkp_dtype dtype, const struct row *row, size_t k, uint64_t *heap) {
+    const void *logits = row->logits;
+    size_t vocab = row->vocab;
+    for (size_t id = 0; id < k; id++) {
+        float logit = tkp_load_logit(logits, dtype, id);
+        if (isnan(logit))
+            return false;
+        heap[id] = record_of(logit, id);
+    }
+    tkp_make_heap(heap, k);
+    float worst = record_logit(heap[0]);
+    for (size_t id = k; id < vocab; id++) {
+        float logit = tkp_load_logit(logits, dtype, id);
+        if (__builtin_expect(logit <= worst, 1))
+            continue;
+        if (isnan(logit))
+            return false;
+        tkp_replace_worst(heap, k, record_of(logit, id));
+        worst = record_logit(heap[0]);
+    }
+    return true;
+}
+
+static tkp_status top_k(struct job *job, size_t k) {
+    uint64_t *heap = job->scratch[0];
+    if (!WITH_DTYPE(job->row.dtype, select_best, &job->row, k, heap))
+        return TKP_ERROR_ROW_NAN;
+    tkp_sort_heap(heap, k);
+    tkp_list_records(job, heap, k);
+    return TKP_OK;
+}
+
+static tkp_status top_p(struct job *job, double p, float coldness) {
+    uint64_t mass = 0;
+    for (size_t k = 64;; k *= 8) {
+        tkp_status status = top_k(job, smaller(k, job->row.vocab));
+        if (job->tokens.count == 0)
+            return status;
+        if (mass == 0)
+            mass = nucleus_mass(p, row_mass(job, (struct weighing){job->tokens.logits[0], coldness}));
+        job->ops->weigh(&job->tokens, coldness);
+        if (tkp_end_at_mass(&job->tokens, mass))
+            return TKP_OK;
+    }
+}
+
+KERNEL(partial_sort) = {"a heap of the best k, fed from the row", top_k, top_p};

@@ -1,0 +1,186 @@
+/* Finds where a list ends, by count or by mass, without sorting it.
+ *
+ * Each pass splits the tokens at a pivot, and also finds the logits next to the pivot on either
+ * side. The range that holds the cut therefore always ends on real logits, so ties and outliers
+ * cost one pass each. Once few tokens are left in the range, they are copied out. */
+#include "kernels/keys.h"
+#include "kernels/primitives/weights.h"
+
+/* The tokens that reach some logit. Their amount is their mass, or else their count. */
+struct prefix {
+    size_t count;
+    uint64_t amount;
+};
+
+struct search {
+    const float *logits, *weights;
+    size_t length;
+    struct prefix set_aside; /* above the range, and no longer in `logits` */
+    float low, high;         /* the cut's logit is in this range */
+    struct prefix above;     /* the tokens above `high`: too few */
+    struct prefix through;   /* the tokens that reach `low`: enough */
+};
+
+struct extent {
+    float lowest, highest;
+    size_t unmasked;
+};
+
+static struct extent extent_of(float *values, size_t count) {
+    pad_list(values, count, -INFINITY);
+    vf lowest = vf_splat(INFINITY);
+    vf highest = vf_splat(-INFINITY);
+    vu unmasked = vu_zero();
+    for (size_t i = 0; i < count; i += VEC_LANES) {
+        vf logits = vf_load(values + i);
+        vm is_unmasked = vf_greater(logits, vf_splat(-INFINITY));
+        lowest = vf_min(lowest, vf_select(is_unmasked, logits, vf_splat(INFINITY)));
+        highest = vf_max(highest, logits);
+        unmasked = vu_increment(is_unmasked, unmasked);
+    }
+    return (struct extent){vf_smallest(lowest), vf_largest(highest), vu_sum(unmasked)};
+}
+
+void PER_ISA(tkp_extent)(struct tokens *tokens, float *lowest, float *highest) {
+    struct extent extent = extent_of(tokens->logits, tokens->count);
+    *lowest = extent.lowest;
+    *highest = extent.highest;
+}
+
+/* Guesses that the amount is spread evenly over the range, and aims a little high, so that few
+ * tokens are left: lists usually end near their lowest logit. Late passes halve the range of keys
+ * instead, which bounds their number. */
+static float choose_pivot(const struct search *search, uint64_t goal, unsigned pass) {
+    if (pass >= 16) {
+        uint32_t high = key_of(search->high);
+        float middle = logit_of_key(high - (high - key_of(search->low)) / 2);
+        return middle > search->low ? middle : search->high;
+    }
+    float excess = (float)(int64_t)(search->through.amount - goal) /
+                   (float)(int64_t)(search->through.amount - search->above.amount);
+    float step = excess < 0.3F ? 1.5F * excess + 0.05F : 0.5F;
+    float pivot = search->low + step * (search->high - search->low);
+    return pivot > search->low && pivot < search->high ? pivot : search->high;
+}
+
+VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by_mass) {
+    vf next_above = vf_splat(INFINITY);
+    vf next_below = vf_splat(-INFINITY);
+    vu counts = vu_zero();
+    uint64_t mass = 0;
+    for (size_t i = 0; i < search->length;) {
+        struct fixed_sum sum = {vu_zero(), vu_zero()};
+        size_t first = i;
+        size_t end = by_mass ? smaller(i + FIXED_SUM_SPAN, search->length) : search->length;
+        for (; i < end; i += VEC_LANES) {
+            vf logits = vf_load(search->logits + i);
+            vm reaches = vf_not_less(logits, vf_splat(pivot));
+            next_above = vf_min(next_above, vf_select(reaches, logits, vf_splat(INFINITY)));
+            next_below = vf_max(next_below, vf_select(reaches, vf_splat(-INFINITY), logits));
+            counts = vu_increment(reaches, counts);
+            if (by_mass)
+                sum = fixed_add(sum, vf_or_zero(reaches, vf_load(search->weights + i)), MASS_BITS);
+        }
+        if (by_mass)
+            mass += fixed_total(sum, i - first, MASS_BITS);
+    }
+    size_t count = search->set_aside.count + vu_sum(counts);
+    struct prefix prefix = {count, by_mass ? search->set_aside.amount + mass : count};
+    if (prefix.amount >= goal) {
+        search->low = vf_smallest(next_above);
+        search->through = prefix;
+    } else {
+        search->high = vf_largest(next_below);
+        search->above = prefix;
+    }
+}
+
+VEC_INLINE void drop_settled(struct search *search, float *logits, float *weights, bool by_mass) {
+    size_t count = 0;
+    for (size_t i = 0; i < search->length; i += VEC_LANES) {
+        vf values = vf_load(search->logits + i);
+        unsigned in_range = vm_lanes(vf_not_less(values, vf_splat(search->low))) &
+                            ~vm_lanes(vf_greater(values, vf_splat(search->high)));
+        vf_compress(logits + count, in_range, values);
+        if (by_mass)
+            vf_compress(weights + count, in_range, vf_load(search->weights + i));
+        count += vec_count(in_range);
+    }
+    pad_list(logits, count, -INFINITY);
+    if (by_mass)
+        pad_list(weights, count, 0);
+    search->logits = logits;
+    search->weights = weights;
+    search->length = count;
+    search->set_aside = search->above;
+}
+
+/* Ends when the range is one logit, or its low end exceeds the goal by less than `close_enough`. */
+VEC_INLINE void narrow(struct job *job, struct search *search, uint64_t goal, uint64_t close_enough,
+                       bool by_mass) {
+    float *logits = job->scratch[0];
+    float *weights = logits + job->row.vocab + LIST_PADDING;
+    for (unsigned pass = 0;
+         search->low < search->high && search->through.amount - goal >= close_enough; pass++) {
+        size_t unsettled = search->through.count - search->above.count;
+        if (search->length > 8 * LINE_SIZE && unsettled < search->length / 3)
+            drop_settled(search, logits, weights, by_mass);
+        split(search, choose_pivot(search, goal, pass), goal, by_mass);
+    }
+}
+
+static struct search search_by_count(struct job *job, float *values, size_t count, size_t k,
+                                     size_t slack) {
+    struct extent extent = extent_of(values, count);
+    struct search search = {.logits = values,
+                            .length = count,
+                            .low = extent.lowest,
+                            .high = extent.highest,
+                            .through = {extent.unmasked, extent.unmasked}};
+    if (extent.unmasked >= k)
+        narrow(job, &search, k, slack + 1, false);
+    return search;
+}
+
+float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
+                                 size_t slack) {
+    struct search search = search_by_count(job, values, count, k, slack);
+    return search.through.count >= k ? search.low : LOWEST_LOGIT;
+}
+
+struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
+    struct search search = search_by_count(job, job->tokens.logits, job->tokens.count, k, 0);
+    return (struct cut){.logit = search.low,
+                        .ties = k - search.above.count,
+                        .surplus = search.through.count - k,
+                        .count = k};
+}
+
+struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
+    struct tokens *tokens = &job->tokens;
+    struct extent extent = extent_of(tokens->logits, tokens->count);
+    pad_list(tokens->weights, tokens->count, 0);
+    struct search search = {.logits = tokens->logits,
+                            .weights = tokens->weights,
+                            .length = tokens->count,
+                            .low = extent.lowest,
+                            .high = extent.highest,
+                            .through = {tokens->count, tokens->mass}};
+    narrow(job, &search, mass, 0, true);
+    size_t equal = search.through.count - search.above.count;
+    uint64_t each = (search.through.amount - search.above.amount) / equal;
+    size_t ties = (mass - search.above.amount + each - 1) / each;
+    return (struct cut){.logit = search.low,
+                        .ties = ties,
+                        .surplus = equal - ties,
+                        .count = search.above.count + ties,
+                        .mass = search.above.amount + ties * each};
+}
+
+struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {
+    pad_list(tokens->logits, tokens->count, -INFINITY);
+    vu counts = vu_zero();
+    for (size_t i = 0; i < tokens->count; i += VEC_LANES)
+        counts = vu_increment(vf_not_less(vf_load(tokens->logits + i), vf_splat(floor)), counts);
+    return (struct cut){.logit = floor, .count = vu_sum(counts)};
+}

@@ -1,0 +1,82 @@
+/* The members of struct primitives, as this instruction set's build defines them. */
+#ifndef TKP_PRIMITIVES_H
+#define TKP_PRIMITIVES_H
+
+#include "kernels/kernel.h"
+#include "kernels/vec/vec.h"
+
+/* Stores each tile's largest logit in each of the LINE_SIZE columns, and returns the row's largest,
+ * or NaN if it holds one. */
+float PER_ISA(tkp_find_maxima)(const struct row *row, float *maxima);
+
+/* Copies up to `lines` lines, spread over the row, as float32 with NaN as -inf. Returns how many
+ * logits that is. */
+size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *sample);
+
+/* Lists the tokens that reach `floor` (>= LOWEST_LOGIT), in id order. With `maxima`, which also
+ * vouch that the row has no NaN, it skips the tiles that have none. Where far more than `enough`
+ * reach the floor, it lists a shorter prefix by rank, of at least that many. Uses scratch[0]. */
+tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough);
+
+/* A value that at least k of `values` reach: the k-th largest, or one that at most k + slack reach.
+ * LOWEST_LOGIT if fewer than k are above -inf. Writes a vector past `count`. Uses scratch[0]. */
+float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
+                                 size_t slack);
+
+/* The cut after the best k tokens, 1 <= k <= count. Uses scratch[0]. */
+struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k);
+
+/* The cut after the shortest prefix of a weighed list that reaches `mass`, from 1 to the list's
+ * own. Uses scratch[0]. */
+struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass);
+
+/* The cut after the last token that reaches `floor`. */
+struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor);
+
+void PER_ISA(tkp_extent)(struct tokens *tokens, float *lowest, float *highest);
+
+/* Drops what lies beyond the cut, keeping the order. The weights outlive only a cut by mass. */
+void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
+
+/* Sorts by falling logit, leaving equal ones in their order. Drops the weights; uses both
+ * scratches. */
+void PER_ISA(tkp_rank)(struct job *job);
+
+/* Fills in the weights and mass of a list that holds the row's best token, unless it has them. */
+void PER_ISA(tkp_weigh)(struct tokens *tokens, float coldness);
+
+/* Brackets the mass of the tokens below `ceiling`; of all tokens if that is +inf. */
+struct bracket PER_ISA(tkp_mass_below)(const struct row *row, struct weighing weighing,
+                                       float ceiling, enum precision precision);
+
+/* The same for `count` tiles from `first` on. */
+struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, size_t count,
+                                          struct weighing weighing, float ceiling,
+                                          enum precision precision);
+
+/* The place of the drawn token in a weighed list. */
+size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, double uniform);
+
+/* The id drawn from the whole row. Uses both scratches. */
+size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform);
+
+/* Writes the weights divided by `total`, or by their sum if that is 0, and returns their sum. The
+ * bits are the same on every instruction set, at any alignment and in any order of the logits. */
+double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total, float *out);
+
+void PER_ISA(tkp_cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
+
+/* Writes the row with -inf for every token that is not listed. `out` may be the row itself. Uses
+ * scratch[0]. */
+void PER_ISA(tkp_mask_row)(const struct job *job, void *out);
+
+/* Copies floats that lie `stride` floats apart. */
+void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count, float *row);
+
+/* Lets loops over a list run to a whole line. */
+VEC_INLINE void pad_list(float *values, size_t count, float padding) {
+    UNROLL(16) for (size_t i = 0; i < LINE_SIZE; i += VEC_LANES)
+        vf_store(values + count + i, vf_splat(padding));
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* Sorts a list into rank order, stably and without branching on the logits.
+ *
+ * A short list counts, for each token, the tokens above it. A long one takes two radix passes over
+ * logits quantised finely enough that few collide, and insertion mends those. If too many do, four
+ * passes over the exact keys finish the job, so the worst case is linear. */
+#include "kernels/keys.h"
+#include "kernels/primitives/primitives.h"
+
+#define SHORT_LIST ((size_t)(VEC_LANES > 1 ? 12 * VEC_LANES + 32 : 24))
+
+/* A radix pass moves one word a token: its high digit and id in the top half, its logit below. */
+#define ID_BITS 22
+#define MOST_HIGH_BITS (32 - ID_BITS)
+#define MOST_LOW_BITS 12
+
+static void rank_short(struct tokens *tokens) {
+    size_t count = tokens->count;
+    float logits[SHORT_LIST + LINE_SIZE];
+    uint32_t ids[SHORT_LIST + LINE_SIZE];
+    uint32_t above[SHORT_LIST + LINE_SIZE];
+    uint8_t equal_before[SHORT_LIST] = {0};
+    pad_list(tokens->logits, count, -INFINITY);
+    for (size_t i = 0; i < count; i += VEC_LANES) {
+        vf own = vf_load(tokens->logits + i);
+        vu counts[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
+        for (size_t other = 0; other < count; other += 4) {
+            UNROLL(16) for (size_t j = 0; j < 4; j++) counts[j] =
+                vu_increment(vf_greater(vf_splat(tokens->logits[other + j]), own), counts[j]);
+        }
+        vu_store(above + i, (counts[0] + counts[1]) + (counts[2] + counts[3]));
+        vf_store(logits + i, own);
+        vu_store(ids + i, vu_load(tokens->ids + i));
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t place = above[i] + equal_before[above[i]]++;
+        tokens->logits[place] = logits[i];
+        tokens->ids[place] = ids[i];
+    }
+}
+
+static void counts_to_starts(uint32_t *counts, size_t length) {
+    /* Counts stay below 2^24, so float32 adds them exactly. */
+    vf before = vf_splat(0);
+    for (size_t i = 0; i < length; i += VEC_LANES) {
+        vf own = vf_from_bits(vu_load(counts + i) | tkp_float_bits(0x1p23F)) - 0x1p23F;
+        vf sums = vf_running_sums(own);
+        vu_store(counts + i, vf_bits((sums - own) + before + 0x1p23F) & 0x7FFFFFU);
+        before += vf_splat_last(sums);
+    }
+}
+
+/* Sorts by rising code, of `high_bits + low_bits` bits. */
+static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned high_bits,
+                          unsigned low_bits) {
+    float *restrict logits = job->tokens.logits;
+    uint32_t *restrict ids = job->tokens.ids;
+    uint64_t *restrict words = job->scratch[0];
+    uint64_t *restrict by_low = job->scratch[1];
+    size_t count = job->tokens.count;
+    uint32_t high_starts[1 << MOST_HIGH_BITS];
+    uint32_t low_starts[1 << MOST_LOW_BITS];
+    memset(high_starts, 0, sizeof(uint32_t) << high_bits);
+    memset(low_starts, 0, sizeof(uint32_t) << low_bits);
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t top = codes[i] >> low_bits << ID_BITS | ids[i];
+        words[i] = (uint64_t)top << 32 | tkp_float_bits(logits[i]);
+        codes[i] &= (1U << low_bits) - 1;
+    }
+    UNROLL(4) for (size_t i = 0; i < count; i++) {
+        low_starts[codes[i]]++;
+        high_starts[words[i] >> (32 + ID_BITS)]++;
+    }
+    counts_to_starts(low_starts, (size_t)1 << low_bits);
+    counts_to_starts(high_starts, (size_t)1 << high_bits);
+    UNROLL(4) for (size_t i = 0; i < count; i++)
+        by_low[low_starts[codes[i]]++] = words[i];
+    UNROLL(4) for (size_t i = 0; i < count; i++)
+        words[high_starts[by_low[i] >> (32 + ID_BITS)]++] = by_low[i];
+    for (size_t i = 0; i < count; i++) {
+        logits[i] = tkp_bits_float((uint32_t)words[i]);
+        ids[i] = (uint32_t)(words[i] >> 32) & ((1U << ID_BITS) - 1);
+    }
+}
+
+/* Codes that never rise with the logit. They follow the logarithm of its height over the lowest
+ * one, so they are finest where tokens crowd, and an outlier costs only a few bits. */
+static void quantise(const struct tokens *tokens, float lowest, float highest, unsigned bits,
+                     uint32_t *restrict codes) {
+    const float *logits = tokens->logits;
+    size_t step = tokens->count / 8;
+    float typical = fminf(fmaxf(logits[step], logits[5 * step]),
+                          fmaxf(logits[3 * step], logits[7 * step]));
+    float knee = 2 * fabsf(typical - lowest);
+    uint32_t top = tkp_float_bits(highest - lowest + knee);
+    uint32_t span = top - tkp_float_bits(knee);
+    unsigned span_bits = 32 - (unsigned)__builtin_clz(span | 1);
+    unsigned shift = span_bits > bits ? span_bits - bits : 0;
+    for (size_t i = 0; i < tokens->count; i++)
+        codes[i] = (top - tkp_float_bits(logits[i] - lowest + knee)) >> shift;
+}
+
+/* Insertion sort for a list that is nearly in order. Gives up, stably, if it is not. */
+static bool mend_order(struct tokens *tokens) {
+    float *logits = tokens->logits;
+    uint32_t *ids = tokens->ids;
+    size_t moves = 0;
+    pad_list(logits, tokens->count, -INFINITY);
+    for (size_t first = 1; first < tokens->count; first += VEC_LANES) {
+        if (!vm_any(vf_greater(vf_load(logits + first), vf_load(logits + first - 1))))
+            continue;
+        for (size_t i = first; i < first + VEC_LANES; i++) {
+            float logit = logits[i];
+            if (logit <= logits[i - 1])
+                continue;
+            uint32_t id = ids[i];
+            size_t place = i;
+            for (; place > 0 && logits[place - 1] < logit; place--) {
+                logits[place] = logits[place - 1];
+                ids[place] = ids[place - 1];
+            }
+            logits[place] = logit;
+            ids[place] = id;
+            moves += i - place;
+        }
+        if (moves > tokens->count)
+            return false;
+    }
+    return true;
+}
+
+static void rank_long(struct job *job) {
+    struct tokens *tokens = &job->tokens;
+    uint32_t *codes = (uint32_t *)tokens->weights;
+    float lowest;
+    float highest;
+    PER_ISA(tkp_extent)(tokens, &lowest, &highest);
+    if (lowest == highest)
+        return;
+    unsigned count_bits = 64 - (unsigned)__builtin_clzll(tokens->count);
+    unsigned bits = (unsigned)smaller(count_bits + 8, MOST_HIGH_BITS + MOST_LOW_BITS);
+    unsigned high_bits = (unsigned)smaller(bits / 2, MOST_HIGH_BITS);
+    quantise(tokens, lowest, highest, bits, codes);
+    sort_by_codes(job, codes, high_bits, bits - high_bits);
+    if (mend_order(tokens))
+        return;
+    for (unsigned shift = 0; shift < 32; shift += 16) {
+        for (size_t i = 0; i < tokens->count; i++)
+            codes[i] = (~key_of(tokens->logits[i]) >> shift) & 0xFFFFU;
+        sort_by_codes(job, codes, 8, 8);
+    }
+}
+
+void PER_ISA(tkp_rank)(struct job *job) {
+    if (job->tokens.count <= SHORT_LIST)
+        rank_short(&job->tokens);
+    else
+        rank_long(job);
+    job->tokens.ranked = true;
+    job->tokens.coldness = 0;
+}

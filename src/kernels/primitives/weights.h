@@ -1,0 +1,59 @@
+/* The definitions of kernels/mass.h, a vector at a time. */
+#ifndef TKP_WEIGHTS_H
+#define TKP_WEIGHTS_H
+
+#include "kernels/primitives/primitives.h"
+
+/* Below this, exp would be a denormal, which is slow to make and far too small to matter. */
+#define LEAST_EXPONENT (-87.0F)
+
+VEC_INLINE vf weights_of(vf logits, struct weighing weighing) {
+    /* inf - inf is NaN, which the minimum turns into 0: tokens at +inf weigh 1 and the rest 0. */
+    vf exponent = vf_min(logits - weighing.best, vf_splat(0)) * weighing.coldness;
+    vf weights = vf_exp(vf_max(exponent, vf_splat(LEAST_EXPONENT)));
+    return vf_or_zero(vf_greater(exponent, vf_splat(LEAST_EXPONENT)), weights);
+}
+
+/* In a loop of their own, since each call to SLEEF spills every vector register. */
+VEC_INLINE void weigh_span(tkp_dtype dtype, const void *logits, size_t count,
+                           struct weighing weighing, float *weights) {
+    for (size_t i = 0; i < count; i += VEC_LANES)
+        vf_store(weights + i, weights_of(vf_load_logits(logits, dtype, i), weighing));
+}
+
+/* Adds weights as fixed-point numbers of `bits` bits without 64-bit lanes, which AVX2 cannot
+ * convert to. Adding a constant of the right size rounds a float to a multiple of a power of two
+ * and leaves that multiple in its low bits; two such steps give a high and a low half. */
+struct fixed_sum {
+    vu high, low;
+};
+
+/* The most weights that one fixed_sum of MASS_BITS bits can take. */
+#define FIXED_SUM_SPAN ((size_t)2048)
+
+VEC_INLINE float high_rounder(int bits) { return 0x1p23F / (float)(1 << bits / 2); }
+VEC_INLINE float low_rounder(int bits) { return 1.5F * high_rounder(bits) / (float)(1 << bits / 2); }
+
+VEC_INLINE struct fixed_sum fixed_add(struct fixed_sum sum, vf weights, int bits) {
+    vf high = weights + high_rounder(bits);
+    vf low = (weights - (high - high_rounder(bits))) + low_rounder(bits);
+    return (struct fixed_sum){sum.high + vf_bits(high), sum.low + vf_bits(low)};
+}
+
+/* `count` is the number of weights added: each brought the rounders' own bits along. */
+VEC_INLINE uint64_t fixed_total(struct fixed_sum sum, size_t count, int bits) {
+    uint32_t high = vu_sum(sum.high) - (uint32_t)count * tkp_float_bits(high_rounder(bits));
+    uint32_t low = vu_sum(sum.low) - (uint32_t)count * tkp_float_bits(low_rounder(bits));
+    return ((uint64_t)high << bits / 2) + (uint64_t)(int64_t)(int32_t)low;
+}
+
+/* Reads on to a whole vector, so a list's weights must be padded with 0. */
+VEC_INLINE uint64_t sum_span(const float *weights, size_t count, int bits) {
+    struct fixed_sum sum = {vu_zero(), vu_zero()};
+    size_t i = 0;
+    for (; i < count; i += VEC_LANES)
+        sum = fixed_add(sum, vf_load(weights + i), bits);
+    return fixed_total(sum, i, bits);
+}
+
+#endif

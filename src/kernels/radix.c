@@ -1,0 +1,94 @@
+/* radix: radix select on order-preserving keys, by count or by mass. Each round takes a histogram
+ * of the next digit and keeps the bucket that holds the cut. A histogram cannot be vectorised, so
+ * a vector pass first drops the tokens that cannot matter. Linear on any row; close behind
+ * `sampled` for top-k. Its top-p always pays for an exact exp of the whole row. */
+#include "kernels/keys.h"
+#include "kernels/sampled.h"
+
+#define DIGIT_BITS 8
+#define DIGITS (1U << DIGIT_BITS)
+
+/* The tokens that share every digit so far. Without weights, each token's amount is 1. */
+struct bucket {
+    uint32_t *keys; /* less the list's lowest, so that no round is spent on shared digits */
+    const float *weights;
+    size_t count;
+};
+
+static uint64_t amount_of(const struct bucket *bucket, size_t i) {
+    return bucket->weights ? mass_of(bucket->weights[i]) : 1;
+}
+
+/* Finds the digit at which `*goal` is reached, and takes the amount above it off the goal. */
+static uint32_t find_digit(const struct bucket *bucket, unsigned shift, uint64_t *goal) {
+    uint64_t amounts[DIGITS] = {0};
+    for (size_t i = 0; i < bucket->count; i++)
+        amounts[(bucket->keys[i] >> shift) % DIGITS] += amount_of(bucket, i);
+    uint32_t digit = DIGITS - 1;
+    for (; amounts[digit] < *goal; digit--)
+        *goal -= amounts[digit];
+    return digit;
+}
+
+/* Returns how many tokens had a higher digit. */
+static size_t keep_digit(struct bucket *bucket, unsigned shift, uint32_t digit, float *weights) {
+    size_t count = 0;
+    size_t above = 0;
+    for (size_t i = 0; i < bucket->count; i++) {
+        uint32_t own = (bucket->keys[i] >> shift) % DIGITS;
+        bucket->keys[count] = bucket->keys[i];
+        if (bucket->weights)
+            weights[count] = bucket->weights[i];
+        count += own == digit;
+        above += own > digit;
+    }
+    bucket->weights = bucket->weights ? weights : NULL;
+    bucket->count = count;
+    return above;
+}
+
+static void keep_amount(struct job *job, const float *weights, uint64_t amount) {
+    struct tokens *tokens = &job->tokens;
+    struct bucket bucket = {job->scratch[0], weights, tokens->count};
+    float lowest;
+    float highest;
+    job->ops->extent(tokens, &lowest, &highest);
+    for (size_t i = 0; i < bucket.count; i++)
+        bucket.keys[i] = key_of(tokens->logits[i]) - key_of(lowest);
+    uint64_t goal = amount;
+    size_t above = 0;
+    unsigned shift = 32 - (unsigned)__builtin_clz((key_of(highest) - key_of(lowest)) | 1);
+    while (shift > 0) {
+        shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
+        above += keep_digit(&bucket, shift, find_digit(&bucket, shift, &goal), job->scratch[1]);
+    }
+    uint64_t each = amount_of(&bucket, 0);
+    size_t ties = (goal + each - 1) / each;
+    struct cut cut = {.logit = logit_of_key(bucket.keys[0] + key_of(lowest)),
+                      .ties = ties,
+                      .surplus = bucket.count - ties,
+                      .count = above + ties,
+                      .mass = weights ? amount - goal + ties * each : 0};
+    job->ops->trim(tokens, cut, TKP_TIES_EXACT);
+}
+
+static tkp_status top_k(struct job *job, size_t k) {
+    tkp_status status = PER_ISA(tkp_sampled_top_k)(job, k);
+    if (status == TKP_OK && job->tokens.count > k)
+        keep_amount(job, NULL, k);
+    return status;
+}
+
+static tkp_status top_p(struct job *job, double p, float coldness) {
+    struct weighing weighing = {job->ops->find_maxima(&job->row, job->maxima), coldness};
+    if (!(weighing.best > -INFINITY))
+        return status_of_unusable(weighing.best);
+    uint64_t total = row_mass(job, weighing);
+    size_t vocab = job->row.vocab;
+    job->ops->collect(job, job->maxima, nucleus_floor(weighing, p, total, vocab), vocab);
+    job->ops->weigh(&job->tokens, coldness);
+    keep_amount(job, job->tokens.weights, nucleus_mass(p, total));
+    return TKP_OK;
+}
+
+KERNEL(radix) = {"radix select on order-preserving keys, after a vector filter", top_k, top_p};

@@ -1,0 +1,25 @@
+/* sampled: guesses from a sample a floor that a few more than k tokens reach, and collects those in
+ * one pass. A floor that proves too high is lowered, twice at most. One read of the row, plus work
+ * in proportion to k; the fastest for large k. */
+#include "kernels/sampled.h"
+
+tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
+    const struct primitives *ops = job->ops;
+    size_t vocab = job->row.vocab;
+    float *sample = job->scratch[1];
+    size_t size = ops->take_sample(&job->row, smaller(larger(vocab / 512, 128), 512), sample);
+    float expected = (float)k * (float)size / (float)vocab;
+    float deviation = sqrtf(expected);
+    /* Three deviations to spare; then far more; then no floor at all. */
+    const size_t ranks[] = {(size_t)(expected + 3 * deviation) + 3,
+                            (size_t)(2 * expected + 6 * deviation) + 32, size + 1};
+    for (const size_t *rank = ranks;; rank++) {
+        float floor = ops->floor_of_best(job, sample, size, *rank, (size_t)(deviation / 2));
+        tkp_status status = ops->collect(job, NULL, floor, k);
+        if (status != TKP_OK || job->tokens.count >= k || floor == LOWEST_LOGIT)
+            return status;
+    }
+}
+
+KERNEL(sampled) = {"a floor guessed from a sample, then one collecting pass",
+                   PER_ISA(tkp_sampled_top_k), NULL};

@@ -1,0 +1,102 @@
+/* AVX2 with FMA and F16C. scalar.h defines the operations. */
+#include <immintrin.h>
+#include <sleef.h>
+
+#define VEC_LANES 8
+
+typedef __m256 vf;
+typedef uint32_t vu __attribute__((vector_size(32)));
+typedef __m256 vm;
+
+VEC_INLINE vf vf_splat(float value) { return _mm256_set1_ps(value); }
+
+VEC_INLINE vf vf_load_f16(const uint16_t *from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));
+}
+
+/* The load copies the halves to both sides of the register, so one in-lane shuffle widens them. */
+VEC_INLINE vf vf_load_bf16(const uint16_t *from) {
+    vu widen = {0x01008080, 0x03028080, 0x05048080, 0x07068080,
+                0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080};
+    __m256i halves = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)from));
+    return (vf)_mm256_shuffle_epi8(halves, (__m256i)widen);
+}
+
+VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return _mm256_fmadd_ps(a, b, c); }
+VEC_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
+VEC_INLINE vf vf_min(vf a, vf b) { return _mm256_min_ps(a, b); }
+VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+
+VEC_INLINE vm vf_greater(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_GT_OQ); }
+VEC_INLINE vm vf_not_less(vf a, vf b) { return _mm256_cmp_ps(b, a, _CMP_NGT_UQ); }
+VEC_INLINE vm vf_either_nan(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_UNORD_Q); }
+
+VEC_INLINE vm vm_none(void) { return _mm256_setzero_ps(); }
+VEC_INLINE vm vm_or(vm a, vm b) { return _mm256_or_ps(a, b); }
+VEC_INLINE unsigned vm_lanes(vm mask) { return (unsigned)_mm256_movemask_ps(mask); }
+VEC_INLINE bool vm_any(vm mask) { return vm_lanes(mask) != 0; }
+VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
+
+VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value); }
+VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
+
+/* For each choice of lanes, their numbers in order, four bits each. */
+#define PLACE(m, i) ((((m) >> (i)) & 1U) * (i) << (4 * __builtin_popcount((m) % (1U << (i)))))
+#define ORDER(m)                                                                                   \
+    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) |           \
+     PLACE(m, 7))
+#define ORDER4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
+#define ORDER16(m) ORDER4(m), ORDER4((m) + 4), ORDER4((m) + 8), ORDER4((m) + 12)
+#define ORDER64(m) ORDER16(m), ORDER16((m) + 16), ORDER16((m) + 32), ORDER16((m) + 48)
+
+static const uint32_t lane_orders[256] = {ORDER64(0U), ORDER64(64U), ORDER64(128U), ORDER64(192U)};
+
+VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
+    vu order = (vu)_mm256_set1_epi32((int)lane_orders[lanes]) >> (vu){0, 4, 8, 12, 16, 20, 24, 28};
+    return _mm256_permutevar8x32_ps(value, (__m256i)order);
+}
+
+/* Each swaps lanes that are that many apart. */
+VEC_INLINE vf swap4(vf value) { return _mm256_permute2f128_ps(value, value, 1); }
+VEC_INLINE vf swap2(vf value) { return _mm256_permute_ps(value, 0x4E); }
+VEC_INLINE vf swap1(vf value) { return _mm256_permute_ps(value, 0xB1); }
+
+VEC_INLINE float vf_largest(vf value) {
+    value = vf_max(value, swap4(value));
+    value = vf_max(value, swap2(value));
+    return vf_max(value, swap1(value))[0];
+}
+
+VEC_INLINE float vf_smallest(vf value) { return -vf_largest(-value); }
+
+VEC_INLINE float vf_sum(vf value) {
+    value += swap4(value);
+    value += swap2(value);
+    return value[0] + value[1];
+}
+
+VEC_INLINE uint32_t vu_sum(vu value) {
+    value += (vu)swap4((vf)value);
+    value += (vu)swap2((vf)value);
+    return value[0] + value[1];
+}
+
+VEC_INLINE vf vf_running_sums(vf value) {
+    value += (vf)_mm256_slli_si256((__m256i)value, 4);
+    value += (vf)_mm256_slli_si256((__m256i)value, 8);
+    vf half_totals = _mm256_permute_ps(value, 0xFF);
+    return value + _mm256_permute2f128_ps(half_totals, half_totals, 0x08);
+}
+
+VEC_INLINE vf vf_splat_last(vf value) {
+    return _mm256_permutevar8x32_ps(value, _mm256_set1_epi32(7));
+}
+
+VEC_INLINE vf vf_fraction(vf t) { return t - _mm256_floor_ps(t); }
+
+VEC_INLINE vf vf_scale(vf value, vf t) {
+    return (vf)((vu)value + ((vu)_mm256_cvttps_epi32(_mm256_floor_ps(t)) << 23));
+}
+
+VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf8_u10avx2(value); }

@@ -1,0 +1,78 @@
+/* AVX-512 F, BW, DQ and VL. scalar.h defines the operations. */
+#include <immintrin.h>
+#include <sleef.h>
+
+#define VEC_LANES 16
+
+typedef __m512 vf;
+typedef uint32_t vu __attribute__((vector_size(64)));
+typedef __mmask16 vm;
+
+VEC_INLINE vf vf_splat(float value) { return _mm512_set1_ps(value); }
+
+VEC_INLINE vf vf_load_f16(const uint16_t *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)from));
+}
+
+VEC_INLINE vf vf_load_bf16(const uint16_t *from) {
+    return (vf)((vu)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)from)) << 16);
+}
+
+VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return _mm512_fmadd_ps(a, b, c); }
+VEC_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
+VEC_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
+VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+
+VEC_INLINE vm vf_greater(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+VEC_INLINE vm vf_not_less(vf a, vf b) { return _mm512_cmp_ps_mask(b, a, _CMP_NGT_UQ); }
+VEC_INLINE vm vf_either_nan(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
+
+VEC_INLINE vm vm_none(void) { return 0; }
+VEC_INLINE vm vm_or(vm a, vm b) { return _kor_mask16(a, b); }
+VEC_INLINE bool vm_any(vm mask) { return !_kortestz_mask16_u8(mask, mask); }
+VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }
+VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
+
+VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_mov_ps(no, mask, yes); }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm512_maskz_mov_ps(mask, value); }
+
+VEC_INLINE vu vu_increment(vm mask, vu counts) {
+    return (vu)_mm512_mask_add_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(1));
+}
+
+/* In a register, since compressing to memory is microcoded on Zen 4; and merging, so that it does
+ * not wait for an unrelated register's old value. */
+VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
+    return _mm512_mask_compress_ps(value, (__mmask16)lanes, value);
+}
+
+VEC_INLINE float vf_largest(vf value) { return _mm512_reduce_max_ps(value); }
+VEC_INLINE float vf_smallest(vf value) { return _mm512_reduce_min_ps(value); }
+VEC_INLINE float vf_sum(vf value) { return _mm512_reduce_add_ps(value); }
+
+/* Not _mm512_reduce_add_epi32, whose additions are signed in GCC and must not wrap. */
+VEC_INLINE uint32_t vu_sum(vu value) {
+    value += (vu)_mm512_alignr_epi32((__m512i)value, (__m512i)value, 8);
+    value += (vu)_mm512_alignr_epi32((__m512i)value, (__m512i)value, 4);
+    value += (vu)_mm512_shuffle_epi32((__m512i)value, _MM_PERM_BADC);
+    return value[0] + value[1];
+}
+
+VEC_INLINE vf vf_running_sums(vf value) {
+    __m512i zero = _mm512_setzero_si512();
+    value += (vf)_mm512_alignr_epi32((__m512i)value, zero, 15);
+    value += (vf)_mm512_alignr_epi32((__m512i)value, zero, 14);
+    value += (vf)_mm512_alignr_epi32((__m512i)value, zero, 12);
+    return value + (vf)_mm512_alignr_epi32((__m512i)value, zero, 8);
+}
+
+VEC_INLINE vf vf_splat_last(vf value) {
+    return _mm512_permutexvar_ps(_mm512_set1_epi32(15), value);
+}
+
+VEC_INLINE vf vf_fraction(vf t) {
+    return _mm512_reduce_ps(t, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+
+VEC_INLINE vf vf_scale(vf value, vf t) { return _mm512_scalef_ps(value, t); }
+VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf16_u10avx512f(value); }

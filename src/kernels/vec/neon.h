@@ -1,0 +1,93 @@
+/* AArch64 Advanced SIMD. scalar.h defines the operations. */
+#include <arm_neon.h>
+#include <sleef.h>
+
+#define VEC_LANES 4
+
+typedef float32x4_t vf;
+typedef uint32x4_t vu;
+typedef uint32x4_t vm;
+
+VEC_INLINE vf vf_splat(float value) { return vdupq_n_f32(value); }
+
+VEC_INLINE vf vf_load_f16(const uint16_t *from) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
+}
+
+VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return (vf)vshll_n_u16(vld1_u16(from), 16); }
+
+VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
+VEC_INLINE vf vf_max(vf a, vf b) { return vmaxnmq_f32(a, b); }
+VEC_INLINE vf vf_min(vf a, vf b) { return vminnmq_f32(a, b); }
+VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)vmaxq_s32((int32x4_t)a, (int32x4_t)b); }
+
+VEC_INLINE vm vf_greater(vf a, vf b) { return vcgtq_f32(a, b); }
+VEC_INLINE vm vf_not_less(vf a, vf b) { return ~vcltq_f32(a, b); }
+
+VEC_INLINE vm vf_either_nan(vf a, vf b) {
+    vf nan_if_either = vmaxq_f32(a, b);
+    return ~vceqq_f32(nan_if_either, nan_if_either);
+}
+
+VEC_INLINE vm vm_none(void) { return vdupq_n_u32(0); }
+VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
+
+/* A narrowing shift fits the mask in a general register, 16 bits a lane. */
+VEC_INLINE uint64_t narrowed(vm mask) {
+    return vget_lane_u64(vreinterpret_u64_u16(vshrn_n_u32(mask, 16)), 0);
+}
+
+VEC_INLINE bool vm_any(vm mask) { return narrowed(mask) != 0; }
+
+/* The product gathers one bit of each lane at the top. */
+VEC_INLINE unsigned vm_lanes(vm mask) {
+    return (unsigned)((narrowed(mask) & 0x0001000100010001U) * 0x1000200040008000U >> 60);
+}
+
+/* A table of sixteen nibbles, since a population count would go through the vector unit. */
+VEC_INLINE size_t vec_count(unsigned lanes) { return (0x4332322132212110U >> (4 * lanes)) & 7; }
+
+VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return vbslq_f32(mask, yes, no); }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)(mask & (vu)value); }
+VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - mask; }
+
+/* For each choice of lanes, the numbers of their bytes in order. */
+#define LANE(i) (0x03020100U + (i)*0x04040404U)
+
+static const uint32_t lane_orders[16][4] = {
+    {0},
+    {LANE(0)},
+    {LANE(1)},
+    {LANE(0), LANE(1)},
+    {LANE(2)},
+    {LANE(0), LANE(2)},
+    {LANE(1), LANE(2)},
+    {LANE(0), LANE(1), LANE(2)},
+    {LANE(3)},
+    {LANE(0), LANE(3)},
+    {LANE(1), LANE(3)},
+    {LANE(0), LANE(1), LANE(3)},
+    {LANE(2), LANE(3)},
+    {LANE(0), LANE(2), LANE(3)},
+    {LANE(1), LANE(2), LANE(3)},
+    {LANE(0), LANE(1), LANE(2), LANE(3)},
+};
+
+VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
+    return (vf)vqtbl1q_u8((uint8x16_t)value, (uint8x16_t)vld1q_u32(lane_orders[lanes]));
+}
+
+VEC_INLINE float vf_largest(vf value) { return vmaxvq_f32(value); }
+VEC_INLINE float vf_smallest(vf value) { return vminvq_f32(value); }
+VEC_INLINE float vf_sum(vf value) { return vaddvq_f32(value); }
+VEC_INLINE uint32_t vu_sum(vu value) { return vaddvq_u32(value); }
+
+VEC_INLINE vf vf_running_sums(vf value) {
+    value += vextq_f32(vf_splat(0), value, 3);
+    return value + vextq_f32(vf_splat(0), value, 2);
+}
+
+VEC_INLINE vf vf_splat_last(vf value) { return vdupq_laneq_f32(value, 3); }
+VEC_INLINE vf vf_fraction(vf t) { return t - vrndmq_f32(t); }
+VEC_INLINE vf vf_scale(vf value, vf t) { return (vf)((vu)value + ((vu)vcvtmq_s32_f32(t) << 23)); }
+VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf4_u10advsimd(value); }

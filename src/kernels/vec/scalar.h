@@ -1,0 +1,69 @@
+/* One lane, in plain C: runs anywhere, and defines the operations for the other headers. */
+#include <math.h>
+
+#define VEC_LANES 1
+
+typedef float vf;    /* float lanes */
+typedef uint32_t vu; /* integer lanes */
+typedef bool vm;     /* a truth value for each lane */
+
+VEC_INLINE vf vf_splat(float value) { return value; }
+VEC_INLINE vf vf_load_f16(const uint16_t *from) { return tkp_f16_to_float(*from); }
+VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return tkp_bf16_to_float(*from); }
+
+/* Fused or not, so only for estimates. */
+VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return a * b + c; }
+
+/* Where `a` is a quiet NaN, these give `b`. */
+VEC_INLINE vf vf_max(vf a, vf b) { return a > b ? a : b; }
+VEC_INLINE vf vf_min(vf a, vf b) { return a < b ? a : b; }
+
+/* vf_max for a positive `b` and no NaN, in the integer units, which are otherwise idle. */
+VEC_INLINE vf vf_max_positive(vf a, vf b) { return vf_max(a, b); }
+
+VEC_INLINE vm vf_greater(vf a, vf b) { return a > b; }
+VEC_INLINE vm vf_not_less(vf a, vf b) { return !(a < b); } /* true for NaN */
+VEC_INLINE vm vf_either_nan(vf a, vf b) { return isunordered(a, b); }
+
+VEC_INLINE vm vm_none(void) { return false; }
+VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
+VEC_INLINE bool vm_any(vm mask) { return mask; }
+VEC_INLINE unsigned vm_lanes(vm mask) { return mask; } /* bit i is lane i */
+VEC_INLINE size_t vec_count(unsigned lanes) { return lanes; }
+
+VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return mask ? yes : no; }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) { return mask ? value : 0; }
+VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts + mask; }
+
+/* The chosen lanes first, in order; anything after them. */
+VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
+    (void)lanes;
+    return value;
+}
+
+VEC_INLINE float vf_largest(vf value) { return value; }
+VEC_INLINE float vf_smallest(vf value) { return value; }
+VEC_INLINE float vf_sum(vf value) { return value; } /* as a tree */
+VEC_INLINE uint32_t vu_sum(vu value) { return value; }
+VEC_INLINE vf vf_running_sums(vf value) { return value; }
+VEC_INLINE vf vf_splat_last(vf value) { return value; }
+
+/* For -100 < t <= 0: t - floor(t), and value * 2^floor(t). */
+VEC_INLINE int32_t scalar_floor(float t) { return (int32_t)t - ((float)(int32_t)t > t); }
+VEC_INLINE vf vf_fraction(vf t) { return t - (float)scalar_floor(t); }
+VEC_INLINE vf vf_scale(vf value, vf t) {
+    return tkp_bits_float(tkp_float_bits(value) + ((uint32_t)scalar_floor(t) << 23));
+}
+
+/* SLEEF's "finz" functions give the same bits on every instruction set. sleef.h hides the scalar
+ * one from code built without FMA. */
+float Sleef_finz_expf1_u10purecfma(float);
+float Sleef_expf1_u10purec(float);
+
+VEC_INLINE vf vf_exp(vf value) {
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("fma") || !__builtin_cpu_supports("avx2"))
+        return Sleef_expf1_u10purec(value);
+#endif
+    return Sleef_finz_expf1_u10purecfma(value);
+}
