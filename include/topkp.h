@@ -155,6 +155,10 @@ typedef struct tkp_options {
 TKP_API tkp_status tkp_context_create(const tkp_options *options, tkp_context **context,
                                       tkp_error *error);
 
+/* Makes a context with the same options and rules, which owns a workspace of its own. */
+TKP_API tkp_status tkp_context_clone(const tkp_context *context, tkp_context **copy,
+                                     tkp_error *error);
+
 /* Frees a context. NULL is allowed, and so is a context in the caller's workspace. */
 TKP_API void tkp_context_destroy(tkp_context *context);
 

@@ -48,6 +48,8 @@ static tkp_status configure(tkp_context *context, const tkp_options *options, tk
         return FAIL(error, TKP_ERROR_UNSUPPORTED, "this processor cannot run %s", options->isa);
     context->buckets =
         bucket_scale_of(options->bucket_count, options->bucket_low, options->bucket_high);
+    context->size = context_size(options);
+    context->max_vocab = options->max_vocab;
     context->threads = options->threads;
     return tkp_resolve_choices(options, context->isa, context->choices, error);
 }
@@ -106,6 +108,22 @@ tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
     return TKP_OK;
 }
 
+/* Gives a configured context on the heap its workspace and threads, or frees it. */
+static tkp_status equip(tkp_context *made, tkp_context **context, tkp_error *error) {
+    made->owns_memory = true;
+    made->workspace = NULL;
+    made->share = 0;
+    made->pool = NULL;
+    tkp_status status = made->max_vocab > 0 ? tkp_reserve(made, made->max_vocab, error) : TKP_OK;
+    if (status == TKP_OK && made->threads > 1)
+        status = start_threads(made, error);
+    if (status == TKP_OK)
+        *context = made;
+    else
+        tkp_context_destroy(made);
+    return status;
+}
+
 tkp_status tkp_context_create(const tkp_options *options, tkp_context **context, tkp_error *error) {
     TRY(need(context, "context", error));
     *context = NULL;
@@ -114,17 +132,21 @@ tkp_status tkp_context_create(const tkp_options *options, tkp_context **context,
     tkp_context *made = calloc(1, context_size(options));
     if (!made)
         return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
-    made->owns_memory = true;
     tkp_status status = configure(made, options, error);
-    if (status == TKP_OK && options->max_vocab > 0)
-        status = tkp_reserve(made, options->max_vocab, error);
-    if (status == TKP_OK && options->threads > 1)
-        status = start_threads(made, error);
     if (status == TKP_OK)
-        *context = made;
-    else
-        tkp_context_destroy(made);
+        return equip(made, context, error);
+    free(made);
     return status;
+}
+
+tkp_status tkp_context_clone(const tkp_context *context, tkp_context **copy, tkp_error *error) {
+    TRY(need(copy, "copy", error));
+    *copy = NULL;
+    TRY(need(context, "context", error));
+    tkp_context *made = malloc(context->size);
+    if (!made)
+        return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
+    return equip(memcpy(made, context, context->size), copy, error);
 }
 
 void tkp_context_destroy(tkp_context *context) {

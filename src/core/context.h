@@ -6,6 +6,8 @@
 #include <sys/types.h>
 
 struct tkp_context {
+    size_t size; /* with the choices */
+    size_t max_vocab;
     const struct isa *isa;
     struct bucket_scale buckets;
     bool owns_memory;

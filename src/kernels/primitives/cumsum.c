@@ -9,7 +9,8 @@ VEC_INLINE double sum_block(tkp_dtype dtype, const void *values, double before, 
     vf in_block = vf_splat(0);
     UNROLL(4) for (size_t i = 0; i < BLOCK_SIZE; i += VEC_LANES) {
         vf sums = vf_running_sums(vf_load_logits(values, dtype, i));
-        sums = i == 0 ? sums : sums + in_block;
+        if (i > 0)
+ sums += in_block;
         vf_store(out + i, sums + base);
         in_block = vf_splat_last(sums);
     }
