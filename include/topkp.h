@@ -134,10 +134,10 @@ typedef struct tkp_context tkp_context;
 /* Start from TKP_OPTIONS_INIT. The context copies what it needs: nothing here must outlive the call
  * that makes it. */
 typedef struct tkp_options {
-    size_t size;        /* sizeof(tkp_options), so that later releases can add members */
-    const char *kernel; /* NULL or "auto" chooses per row. So does a slot that this kernel leaves
-                           empty; a scalar kernel runs under any instruction set. */
-    const char *isa;    /* NULL or "auto" is the best here. A name also overrides the rules'. */
+    size_t size;           /* sizeof(tkp_options), so that later releases can add members */
+    const char *kernel;    /* NULL or "auto" chooses per row. So does a slot that this kernel leaves
+                              empty; a scalar kernel runs under any instruction set. */
+    const char *isa;       /* NULL or "auto" is the best here. A name also overrides the rules'. */
     const tkp_rule *rules; /* for "auto": the first match wins, then the built-in rules */
     size_t rule_count;     /* at most TKP_MAX_RULES */
     size_t threads;        /* 1 to TKP_MAX_THREADS share the rows of a batch */

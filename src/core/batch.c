@@ -21,7 +21,8 @@ static bool stride_fits(const tkp_batch *batch, ptrdiff_t stride) {
 tkp_status tkp_check_array(const tkp_batch *batch, const void *array, size_t element_size,
                            const char *name, tkp_error *error) {
     if ((uintptr_t)array & (element_size - 1))
-        return BAD_ARGUMENT(error, "%s is not aligned to its %zu-byte elements", name, element_size);
+        return BAD_ARGUMENT(error, "%s is not aligned to its %zu-byte elements", name,
+                            element_size);
     return batch->rows > 0 ? need(array, name, error) : TKP_OK;
 }
 

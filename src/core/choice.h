@@ -33,6 +33,8 @@ static inline bool is_auto(const char *name) { return !name || strcmp(name, "aut
 
 static inline bool is_dtype(int dtype) { return dtype >= TKP_FLOAT32 && dtype <= TKP_BFLOAT16; }
 
-static inline bool is_slot(tkp_slot slot) { return slot == TKP_SLOT_TOP_K || slot == TKP_SLOT_TOP_P; }
+static inline bool is_slot(tkp_slot slot) {
+    return slot == TKP_SLOT_TOP_K || slot == TKP_SLOT_TOP_P;
+}
 
 #endif

@@ -21,7 +21,8 @@ static tkp_status status_of_list(const struct job *job, tkp_status status) {
 }
 
 static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
-    return status_of_list(job, start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
+    return status_of_list(job,
+                          start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
 }
 
 static tkp_status list_nucleus(const tkp_context *context, struct job *job, double p,

@@ -157,7 +157,8 @@ static void write_candidates(struct job *job, const tkp_params *params, size_t c
     job->ops->extent(tokens, &lowest, &weighing.best);
     tkp_row_open(&kept, tokens->logits, TKP_FLOAT32, tokens->count);
     /* A list that is cut short still shares its probability with the tokens left out. */
-    double total = count < tokens->count ? job->ops->softmax(&kept, weighing, 0, tokens->weights) : 0;
+    double total =
+        count < tokens->count ? job->ops->softmax(&kept, weighing, 0, tokens->weights) : 0;
     if (count < tokens->count)
         job->ops->trim(tokens, job->ops->cut_by_count(job, count), params->ties);
     if (params->ties == TKP_TIES_KEEP)

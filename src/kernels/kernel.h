@@ -31,8 +31,8 @@ struct tokens {
 struct cut {
     float logit;
     size_t ties, surplus; /* with no surplus, `ties` means nothing */
-    size_t count;  /* tokens kept in all */
-    uint64_t mass; /* theirs, in a cut by mass */
+    size_t count;         /* tokens kept in all */
+    uint64_t mass;        /* theirs, in a cut by mass */
 };
 
 /* One row's work. A context keeps one of these for each thread. */

@@ -44,7 +44,8 @@ static inline uint64_t draw_mass(double uniform, uint64_t total) {
 
 /* A logit that every token of the nucleus reaches, given at most the row's total mass: all the
  * tokens below it together weigh less than 1 - p of that. */
-static inline float nucleus_floor(struct weighing weighing, double p, uint64_t total, size_t vocab) {
+static inline float nucleus_floor(struct weighing weighing, double p, uint64_t total,
+                                  size_t vocab) {
     /* Half a unit of mass may round up; the 1% covers the errors of exp and its argument. */
     double mass = fmax((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
     float floor = (float)(weighing.best + log(mass / UNIT_MASS) / weighing.coldness);

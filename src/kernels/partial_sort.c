@@ -42,7 +42,8 @@ static tkp_status top_p(struct job *job, double p, float coldness) {
         if (job->tokens.count == 0)
             return status;
         if (mass == 0)
-            mass = nucleus_mass(p, row_mass(job, (struct weighing){job->tokens.logits[0], coldness}));
+            mass =
+                nucleus_mass(p, row_mass(job, (struct weighing){job->tokens.logits[0], coldness}));
         job->ops->weigh(&job->tokens, coldness);
         if (tkp_end_at_mass(&job->tokens, mass))
             return TKP_OK;

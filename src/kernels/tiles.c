@@ -43,8 +43,8 @@ static float guess_floor(struct job *job, struct weighing weighing, double p) {
     size_t vocab = job->row.vocab;
     struct row maxima;
     struct row sample;
-    size_t size = job->ops->take_sample(&job->row, smaller(larger(vocab / 1024, 64), 512),
-                                        job->scratch[1]);
+    size_t size =
+        job->ops->take_sample(&job->row, smaller(larger(vocab / 1024, 64), 512), job->scratch[1]);
     tkp_row_open(&sample, job->scratch[1], TKP_FLOAT32, size);
     tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, job->row.tiles * LINE_SIZE);
     double stands_for = (double)vocab / (double)size;
@@ -60,7 +60,8 @@ static float guess_floor(struct job *job, struct weighing weighing, double p) {
     for (int step = 0; step < 6; step++) {
         float floor = low / 2 + high / 2;
         double below = stands_for * rough_mass(job, &sample, weighing, floor);
-        double one_more = stands_for * UNIT_MASS * expf((floor - weighing.best) * weighing.coldness);
+        double one_more =
+            stands_for * UNIT_MASS * expf((floor - weighing.best) * weighing.coldness);
         bool fits = below + 2 * sqrt(below * one_more) + one_more <= (1 - p) * total;
         *(fits ? &low : &high) = floor;
     }

@@ -9,10 +9,9 @@
 enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
 static const struct command *const commands[] = {
-    &sweep_command, &reproduce_command, &peers_command,   &crossover_command,
-    &tune_command,  &report_command,    &compare_command, &check_command,
-    &list_command,  &top_k_command,     &apply_command,   &sample_command,
-    NULL,
+    &sweep_command,  &reproduce_command, &peers_command, &crossover_command, &tune_command,
+    &report_command, &compare_command,   &check_command, &list_command,      &top_k_command,
+    &apply_command,  &sample_command,    NULL,
 };
 
 static void print_overview(void) {

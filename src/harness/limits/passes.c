@@ -14,11 +14,14 @@ static float read_row(const void *logits, tkp_dtype dtype, size_t vocab) {
     for (size_t tile = 0; tile < row.tiles; tile++) {
         const uint32_t *bits = row_tile(&row, dtype, tile);
         for (size_t i = 0; i < words; i += (size_t)CHAINS * VEC_LANES) {
-            UNROLL(8) for (size_t chain = 0; chain < CHAINS; chain++)
+            UNROLL(8)
+            for (size_t chain = 0; chain < CHAINS; chain++)
                 seen[chain] ^= vu_load(bits + i + chain * VEC_LANES);
         }
     }
-    UNROLL(8) for (size_t chain = 1; chain < CHAINS; chain++) seen[0] ^= seen[chain];
+    UNROLL(8)
+    for (size_t chain = 1; chain < CHAINS; chain++)
+        seen[0] ^= seen[chain];
     return (float)vu_sum(seen[0]);
 }
 

@@ -10,7 +10,8 @@
 
 VEC_INLINE bool line_reaches(tkp_dtype dtype, const void *logits, size_t first, vf floor) {
     vm hits = vf_not_less(vf_load_logits(logits, dtype, first), floor);
-    UNROLL(16) for (size_t place = VEC_LANES; place < LINE_SIZE; place += VEC_LANES)
+    UNROLL(16)
+    for (size_t place = VEC_LANES; place < LINE_SIZE; place += VEC_LANES)
         hits = vm_or(hits, vf_not_less(vf_load_logits(logits, dtype, first + place), floor));
     return vm_any(hits);
 }
@@ -34,7 +35,8 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, const struct row *row, const uint3
     for (size_t i = 0; i < tile_count; i++) {
         const void *logits = row_tile(row, dtype, tiles[i]);
         uint32_t first_line = tiles[i] * TILE_LINES;
-        UNROLL(16) for (uint32_t line = 0; line < TILE_LINES; line++) {
+        UNROLL(16)
+        for (uint32_t line = 0; line < TILE_LINES; line++) {
             lines[count] = first_line + line;
             count += line_reaches(dtype, logits, line * LINE_SIZE, floor);
         }
@@ -45,7 +47,8 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, const struct row *row, const uint3
 /* Appends the hits of `count` lines that follow one another. NaN counts as a hit. */
 VEC_INLINE size_t append_hits(tkp_dtype dtype, const void *logits, size_t count, vu ids, vf floor,
                               struct tokens to) {
-    UNROLL(16) for (size_t place = 0; place < count * LINE_SIZE; place += VEC_LANES) {
+    UNROLL(16)
+    for (size_t place = 0; place < count * LINE_SIZE; place += VEC_LANES) {
         vf values = vf_load_logits(logits, dtype, place);
         unsigned hits = vm_lanes(vf_not_less(values, floor));
         vf_compress(to.logits + to.count, hits, values);

@@ -7,10 +7,11 @@
 VEC_INLINE double sum_block(tkp_dtype dtype, const void *values, double before, float *out) {
     vf base = vf_splat((float)before);
     vf in_block = vf_splat(0);
-    UNROLL(4) for (size_t i = 0; i < BLOCK_SIZE; i += VEC_LANES) {
+    UNROLL(4)
+    for (size_t i = 0; i < BLOCK_SIZE; i += VEC_LANES) {
         vf sums = vf_running_sums(vf_load_logits(values, dtype, i));
         if (i > 0)
- sums += in_block;
+            sums += in_block;
         vf_store(out + i, sums + base);
         in_block = vf_splat_last(sums);
     }

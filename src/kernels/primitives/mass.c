@@ -51,20 +51,26 @@ VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t f
     for (size_t tile = first; tile < end; tile++) {
         const void *logits = row_tile(row, dtype, tile);
         vf sums[LINE_VECTORS] = {0};
-        UNROLL(2) for (size_t line = 0; line < TILE_LINES; line += 2) {
-            UNROLL(16) for (size_t v = 0; v < LINE_VECTORS; v++) {
+        UNROLL(2)
+        for (size_t line = 0; line < TILE_LINES; line += 2) {
+            UNROLL(16)
+            for (size_t v = 0; v < LINE_VECTORS; v++) {
                 vf pair[2];
-                UNROLL(16) for (size_t i = 0; i < 2; i++) {
+                UNROLL(16)
+                for (size_t i = 0; i < 2; i++) {
                     vf x = vf_load_logits(logits, dtype, (line + i) * LINE_SIZE + v * VEC_LANES);
-                    pair[i] = vf_or_zero(vf_greater(vf_splat(ceiling), x),
-                                         fine ? fine_weights(x, estimator)
-                                              : rough_weights(x, estimator));
+                    pair[i] =
+                        vf_or_zero(vf_greater(vf_splat(ceiling), x),
+                                   fine ? fine_weights(x, estimator) : rough_weights(x, estimator));
                 }
                 sums[v] += pair[0] + pair[1];
             }
         }
-        UNROLL(16) for (size_t width = LINE_VECTORS / 2; width > 0; width /= 2) {
-            UNROLL(16) for (size_t v = 0; v < width; v++) sums[v] += sums[v + width];
+        UNROLL(16)
+        for (size_t width = LINE_VECTORS / 2; width > 0; width /= 2) {
+            UNROLL(16)
+            for (size_t v = 0; v < width; v++)
+                sums[v] += sums[v + width];
         }
         total += vf_sum(sums[0]);
     }

@@ -62,7 +62,8 @@ size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, dou
 
 /* Writes the weights divided by `total`, or by their sum if that is 0, and returns their sum. The
  * bits are the same on every instruction set, at any alignment and in any order of the logits. */
-double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total, float *out);
+double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
+                            float *out);
 
 void PER_ISA(tkp_cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
 
@@ -75,7 +76,8 @@ void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count
 
 /* Lets loops over a list run to a whole line. */
 VEC_INLINE void pad_list(float *values, size_t count, float padding) {
-    UNROLL(16) for (size_t i = 0; i < LINE_SIZE; i += VEC_LANES)
+    UNROLL(16)
+    for (size_t i = 0; i < LINE_SIZE; i += VEC_LANES)
         vf_store(values + count + i, vf_splat(padding));
 }
 

@@ -24,8 +24,10 @@ static void rank_short(struct tokens *tokens) {
         vf own = vf_load(tokens->logits + i);
         vu counts[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
         for (size_t other = 0; other < count; other += 4) {
-            UNROLL(16) for (size_t j = 0; j < 4; j++) counts[j] =
-                vu_increment(vf_greater(vf_splat(tokens->logits[other + j]), own), counts[j]);
+            UNROLL(16)
+            for (size_t j = 0; j < 4; j++)
+                counts[j] =
+                    vu_increment(vf_greater(vf_splat(tokens->logits[other + j]), own), counts[j]);
         }
         vu_store(above + i, (counts[0] + counts[1]) + (counts[2] + counts[3]));
         vf_store(logits + i, own);
@@ -67,15 +69,18 @@ static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned hi
         words[i] = (uint64_t)top << 32 | tkp_float_bits(logits[i]);
         codes[i] &= (1U << low_bits) - 1;
     }
-    UNROLL(4) for (size_t i = 0; i < count; i++) {
+    UNROLL(4)
+    for (size_t i = 0; i < count; i++) {
         low_starts[codes[i]]++;
         high_starts[words[i] >> (32 + ID_BITS)]++;
     }
     counts_to_starts(low_starts, (size_t)1 << low_bits);
     counts_to_starts(high_starts, (size_t)1 << high_bits);
-    UNROLL(4) for (size_t i = 0; i < count; i++)
+    UNROLL(4)
+    for (size_t i = 0; i < count; i++)
         by_low[low_starts[codes[i]]++] = words[i];
-    UNROLL(4) for (size_t i = 0; i < count; i++)
+    UNROLL(4)
+    for (size_t i = 0; i < count; i++)
         words[high_starts[by_low[i] >> (32 + ID_BITS)]++] = by_low[i];
     for (size_t i = 0; i < count; i++) {
         logits[i] = tkp_bits_float((uint32_t)words[i]);
@@ -89,8 +94,8 @@ static void quantise(const struct tokens *tokens, float lowest, float highest, u
                      uint32_t *restrict codes) {
     const float *logits = tokens->logits;
     size_t step = tokens->count / 8;
-    float typical = fminf(fmaxf(logits[step], logits[5 * step]),
-                          fmaxf(logits[3 * step], logits[7 * step]));
+    float typical =
+        fminf(fmaxf(logits[step], logits[5 * step]), fmaxf(logits[3 * step], logits[7 * step]));
     float knee = 2 * fabsf(typical - lowest);
     uint32_t top = tkp_float_bits(highest - lowest + knee);
     uint32_t span = top - tkp_float_bits(knee);

@@ -26,7 +26,8 @@ VEC_INLINE double write_weights(tkp_dtype dtype, const struct row *row, struct w
            ldexp((double)(low & UINT32_MAX), -TOTAL_BITS);
 }
 
-double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total, float *out) {
+double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
+                            float *out) {
     double sum = WITH_DTYPE(row->dtype, write_weights, row, weighing, out);
     float scale = (float)(1 / (total > 0 ? total : sum));
     size_t vocab = row->vocab;

@@ -8,8 +8,10 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
         const void *logits = row_tile(row, dtype, tile);
         vf columns[LINE_VECTORS];
         vm tile_nans = vm_none();
-        UNROLL(16) for (size_t line = 0; line < TILE_LINES; line += 2) {
-            UNROLL(16) for (size_t v = 0; v < LINE_VECTORS; v++) {
+        UNROLL(16)
+        for (size_t line = 0; line < TILE_LINES; line += 2) {
+            UNROLL(16)
+            for (size_t v = 0; v < LINE_VECTORS; v++) {
                 size_t place = line * LINE_SIZE + v * VEC_LANES;
                 vf a = vf_load_logits(logits, dtype, place);
                 vf b = vf_load_logits(logits, dtype, place + LINE_SIZE);
@@ -18,7 +20,8 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
             }
         }
         nans = vm_or(nans, tile_nans);
-        UNROLL(16) for (size_t v = 0; v < LINE_VECTORS; v++) {
+        UNROLL(16)
+        for (size_t v = 0; v < LINE_VECTORS; v++) {
             vf_store(maxima + tile * LINE_SIZE + v * VEC_LANES, columns[v]);
             best = vf_max(best, columns[v]);
         }
@@ -37,7 +40,8 @@ VEC_INLINE void take_sample(tkp_dtype dtype, const struct row *row, size_t lines
     for (size_t i = 0; i < lines; i++) {
         uint64_t fraction = (uint16_t)((i + 1) * 40503);
         const void *logits = row_line(row, dtype, ((i << 16) + fraction) * stretch >> 32);
-        UNROLL(16) for (size_t place = 0; place < LINE_SIZE; place += VEC_LANES) {
+        UNROLL(16)
+        for (size_t place = 0; place < LINE_SIZE; place += VEC_LANES) {
             vf line = vf_load_logits(logits, dtype, place);
             vf_store(sample + i * LINE_SIZE + place,
                      vf_select(vf_either_nan(line, line), vf_splat(-INFINITY), line));

@@ -32,7 +32,9 @@ struct fixed_sum {
 #define FIXED_SUM_SPAN ((size_t)2048)
 
 VEC_INLINE float high_rounder(int bits) { return 0x1p23F / (float)(1 << bits / 2); }
-VEC_INLINE float low_rounder(int bits) { return 1.5F * high_rounder(bits) / (float)(1 << bits / 2); }
+VEC_INLINE float low_rounder(int bits) {
+    return 1.5F * high_rounder(bits) / (float)(1 << bits / 2);
+}
 
 VEC_INLINE struct fixed_sum fixed_add(struct fixed_sum sum, vf weights, int bits) {
     vf high = weights + high_rounder(bits);
