@@ -1,6 +1,7 @@
 /* Whether an answer is one that the reference allows. */
 #include "reference/reference.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -189,7 +190,8 @@ bool ref_check_softmax(const struct ref_row *row, const struct ref_tolerance *to
     return check_sum(out, row->vocab, tolerance, fault);
 }
 
-/* The tolerance is on the magnitudes of the whole row, as far as they are finite. */
+/* The tolerance is on the finite magnitudes of the whole row. Once those so far add up to more than
+ * a float32 holds, a sum may have overflowed, and nothing is promised. */
 bool ref_check_cumsum(const struct ref_row *row, const struct ref_tolerance *tolerance,
                       const float *out, struct ref_fault *fault) {
     double allowed = 0;
@@ -197,8 +199,12 @@ bool ref_check_cumsum(const struct ref_row *row, const struct ref_tolerance *tol
         if (isfinite(row->logits[id]))
             allowed += tolerance->sum * fabs((double)row->logits[id]);
     double sum = 0;
+    double magnitude = 0;
     for (size_t id = 0; id < row->vocab; id++) {
         sum += row->logits[id];
+        magnitude += isfinite(row->logits[id]) ? fabs((double)row->logits[id]) : 0;
+        if (magnitude > FLT_MAX)
+            break;
         bool right =
             isnan(sum) ? isnan(out[id]) : out[id] == (float)sum || fabs(out[id] - sum) <= allowed;
         if (!right)

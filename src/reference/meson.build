@@ -1,13 +1,22 @@
+reference_deps = [topkp_static_dep, m_dep]
 reference_lib = static_library(
   'reference',
   'filter.c',
   'judge.c',
   'rank.c',
-  include_directories: [public_include, private_include],
-  dependencies: m_dep,
+  'check/cases.c',
+  'check/checker.c',
+  'check/fence.c',
+  'check/operations.c',
+  'check/rows.c',
+  'check/settings.c',
+  # No fused multiply-adds: a seed must give the same row on every platform.
+  c_args: ['-ffp-contract=off', '-D_DEFAULT_SOURCE'],
+  include_directories: private_include,
+  dependencies: reference_deps,
 )
 reference_dep = declare_dependency(
   link_with: reference_lib,
-  include_directories: [public_include, private_include],
-  dependencies: m_dep,
+  include_directories: private_include,
+  dependencies: reference_deps,
 )

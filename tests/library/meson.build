@@ -1,0 +1,58 @@
+library_test_deps = [reference_dep, cmocka_dep, dependency('threads')]
+library_test_args = ['-D_DEFAULT_SOURCE']
+library_test_support = static_library(
+  'library_test_support',
+  'support.c',
+  'workload.c',
+  dependencies: library_test_deps,
+)
+
+# Each program, with its extra linker arguments.
+library_tests = {
+  'agreement': [],
+  'arguments': [],
+  'ascend': [],
+  'batches': [],
+  'contexts': [],
+  'draws': [],
+  'known_answers': [],
+  'reference': [],
+}
+wrap_allocator = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free'
+if cc.has_link_argument('-Wl,--wrap=malloc')
+  library_tests += {'memory': [wrap_allocator]}
+endif
+
+# The long program runs in parts, so that they share the cores.
+agreement_parts = [
+  'real_rows',
+  'largest_vocabulary',
+  'extremes_of_mass',
+  'medium_rows',
+  'short_rows',
+  'every_16_bit_value',
+  'digest',
+]
+
+foreach name, link_args : library_tests
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    c_args: library_test_args,
+    link_args: link_args,
+    link_with: library_test_support,
+    dependencies: library_test_deps,
+  )
+  foreach part : name == 'agreement' ? agreement_parts : [name]
+    test(part, program, args: 'test_' + part, suite: 'library', timeout: 900)
+  endforeach
+endforeach
+
+if get_option('fuzzers')
+  fuzz_operations = executable(
+    'fuzz_operations',
+    'fuzz_operations.c',
+    dependencies: [reference_dep, fuzz_dep],
+  )
+  test('operations', fuzz_operations, args: fuzz_args + '-len_control=0', suite: 'fuzz', timeout: 900)
+endif

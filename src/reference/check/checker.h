@@ -1,0 +1,55 @@
+/* Puts every operation to every kernel and instruction set. The first answer must satisfy the
+ * reference and all others must equal it. Rows, outputs and a workspace of exactly the stated size
+ * lie against unreadable pages. `topkp check`, the tests and the fuzzer all run this. */
+#ifndef REFERENCE_CHECKER_H
+#define REFERENCE_CHECKER_H
+
+#include "reference/check/operations.h"
+
+struct entrant {
+    const char *kernel, *isa;
+    unsigned rarity[2]; /* by slot: on long rows, a slow entrant is asked once in this many times */
+    size_t answers, faults;
+    char first_fault[1024]; /* what was wrong, on which case, with which arguments */
+};
+
+struct checker {
+    struct entrant *entrants;
+    size_t entrant_count;
+    bool ask_everyone; /* ignore `rarity` */
+    size_t rows;
+    bool keeps_digest;
+    uint64_t digest; /* of every argument, kept set and drawn token so far */
+
+    /* The case in hand. */
+    char row_text[256], question_text[512];
+    struct dice dice;
+    tkp_options options;
+    struct ref_row row;
+    struct fenced input, workspace;
+    struct answer answers[2];
+    bool primitives_due; /* softmax and cumsum take no settings, so once a row is enough */
+};
+
+/* Enters every kernel on every instruction set, or only those named, and "auto" to compare with.
+ * Here and below, false means that memory ran out: wrong answers are recorded in the entrants. */
+bool checker_open(struct checker *checker, const char *kernel, const char *isa);
+void checker_close(struct checker *checker);
+
+/* Takes up a row that the caller made, and describes in `row_text`. */
+bool checker_set_row(struct checker *checker, const void *logits, tkp_dtype dtype, size_t vocab,
+                     uint64_t seed);
+
+/* Asks about that row. With `seek_edge`, move_to_edge() may first change the settings. */
+bool checker_ask(struct checker *checker, struct settings settings, bool seek_edge);
+
+/* Whether the kernel was built for this instruction set, in either slot. */
+bool kernel_has_code(const char *kernel, const char *isa);
+
+/* The first entrant that gave a wrong answer, or NULL. */
+const struct entrant *checker_culprit(const struct checker *checker);
+
+/* From now on, a crash inside the library names its case on standard error. */
+void checker_report_crashes(void);
+
+#endif

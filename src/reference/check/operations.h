@@ -1,0 +1,44 @@
+/* Every operation of topkp.h on one row, in one shape, with the judge of its answer. */
+#ifndef REFERENCE_OPERATIONS_H
+#define REFERENCE_OPERATIONS_H
+
+#include "reference/check/fence.h"
+#include "reference/check/settings.h"
+#include "reference/reference.h"
+
+struct question {
+    tkp_batch batch;
+    struct settings settings;
+    struct ref_expectation expected;
+    int32_t token; /* what an earlier operation drew, or -1 */
+};
+
+/* `facts` and `exact` must be the same for every kernel; `rough` need only satisfy the judge. */
+struct answer {
+    struct {
+        tkp_status status;
+        int32_t token, count, kept;
+    } facts;
+    struct fenced exact, rough;
+};
+
+struct answer_sizes {
+    size_t exact, rough;
+};
+
+enum kernel_use { USES_TOP_K_SLOT, USES_SLOT_OF_PARAMS, USES_NO_KERNEL };
+
+struct operation {
+    const char *name;
+    enum kernel_use use;
+    struct answer_sizes (*sizes)(const struct question *question);
+    tkp_status (*run)(tkp_context *context, const struct question *question, struct answer *answer);
+    bool (*judge)(const struct question *question, const struct answer *answer,
+                  struct ref_fault *fault);
+};
+
+/* Candidates comes first: it tells the kept count and the token that the others must match. */
+enum { OPERATION_COUNT = 6 };
+extern const struct operation checked_operations[OPERATION_COUNT];
+
+#endif

@@ -1,0 +1,25 @@
+/* The arguments of one round of operations on a row, chosen to sit on boundaries. */
+#ifndef REFERENCE_SETTINGS_H
+#define REFERENCE_SETTINGS_H
+
+#include "reference/check/dice.h"
+
+#include <topkp.h>
+
+struct settings {
+    tkp_params params;
+    double uniform;
+    int64_t k;          /* of the top_k operation */
+    size_t list_width;  /* of the candidates operation */
+    bool in_place;      /* apply, and float32 softmax and cumsum */
+    bool omit_optional; /* top_k's values and candidates' draw */
+};
+
+struct settings make_settings(struct dice *dice, size_t vocab, size_t unmasked);
+
+/* Often moves top_p, min_p or the uniform to one of the two neighbouring doubles between which the
+ * library's answer for this row flips. An approximation anywhere shows there first. */
+void move_to_edge(struct dice *dice, tkp_context *context, const tkp_batch *row,
+                  struct settings *settings);
+
+#endif
