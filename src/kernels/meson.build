@@ -34,7 +34,7 @@ isas = ['scalar'] + {'x86_64': ['avx2', 'avx512'], 'aarch64': ['neon']}.get(
 
 # Answers must not depend on the compiler fusing a multiply and an add, nor on a parent project's
 # -ffast-math.
-library_args = ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno']
+library_args = ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
 library_options = {
   'include_directories': [public_include, private_include],
   'gnu_symbol_visibility': 'hidden',

@@ -19,6 +19,7 @@ struct row {
     size_t vocab;
     size_t lead; /* padding before id 0: place p in the tiles holds id p - lead */
     size_t tiles;
+    size_t inner_lines; /* those between the two edges */
     _Alignas(64) union {
         float wide[TILE_SIZE];
         uint16_t narrow[TILE_SIZE];
@@ -54,10 +55,9 @@ static inline void fill_masked(void *logits, tkp_dtype dtype, size_t count) {
 
 /* `dtype` is the row's own, passed apart so that it can be a constant. */
 static inline const void *row_line(const struct row *row, tkp_dtype dtype, size_t line) {
-    size_t tile = line / TILE_LINES;
     size_t size = tkp_dtype_size(dtype);
-    if (__builtin_expect(tile == 0 || tile == row->tiles - 1, 0))
-        return (const char *)&row->edges[tile != 0] + line % TILE_LINES * LINE_SIZE * size;
+    if (__builtin_expect(line - TILE_LINES >= row->inner_lines, 0))
+        return (const char *)&row->edges[line >= TILE_LINES] + line % TILE_LINES * LINE_SIZE * size;
     return (const char *)row->logits + (line * LINE_SIZE - row->lead) * size;
 }
 

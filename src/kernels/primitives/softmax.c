@@ -32,6 +32,6 @@ double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, dou
     float scale = (float)(1 / (total > 0 ? total : sum));
     size_t vocab = row->vocab;
     for (size_t i = 0; i < vocab; i++)
-        out[i] *= scale;
+        out[i] = (out[i] < LEAST_WEIGHT ? 0 : out[i]) * scale;
     return sum;
 }

@@ -4,21 +4,22 @@
 
 #include "kernels/primitives/primitives.h"
 
-/* Below this, exp would be a denormal, which is slow to make and far too small to matter. */
+/* Below this, exp would be a denormal, which is slow to make and far too small to matter. A masked
+ * token therefore weighs just under LEAST_WEIGHT, which is no mass at all. */
 #define LEAST_EXPONENT (-87.0F)
+#define LEAST_WEIGHT 1.7e-38F
 
-VEC_INLINE vf weights_of(vf logits, struct weighing weighing) {
-    /* inf - inf is NaN, which the minimum turns into 0: tokens at +inf weigh 1 and the rest 0. */
-    vf exponent = vf_min(logits - weighing.best, vf_splat(0)) * weighing.coldness;
-    vf weights = vf_exp(vf_max(exponent, vf_splat(LEAST_EXPONENT)));
-    return vf_or_zero(vf_greater(exponent, vf_splat(LEAST_EXPONENT)), weights);
-}
-
-/* In a loop of their own, since each call to SLEEF spills every vector register. */
+/* Writes whole vectors. The calls to SLEEF get a loop of their own, because each one spills every
+ * vector register, and any work beside them stops the processor from overlapping them. */
 VEC_INLINE void weigh_span(tkp_dtype dtype, const void *logits, size_t count,
                            struct weighing weighing, float *weights) {
+    for (size_t i = 0; i < count; i += VEC_LANES) {
+        /* inf - inf is NaN, which the minimum turns into 0: tokens at +inf share all the mass. */
+        vf below_best = vf_min(vf_load_logits(logits, dtype, i) - weighing.best, vf_splat(0));
+        vf_store(weights + i, vf_max(below_best * weighing.coldness, vf_splat(LEAST_EXPONENT)));
+    }
     for (size_t i = 0; i < count; i += VEC_LANES)
-        vf_store(weights + i, weights_of(vf_load_logits(logits, dtype, i), weighing));
+        vf_store(weights + i, vf_exp(vf_load(weights + i)));
 }
 
 /* Adds weights as fixed-point numbers of `bits` bits without 64-bit lanes, which AVX2 cannot

@@ -4,11 +4,16 @@
 
 #define VEC_LANES 8
 
-typedef __m256 vf;
+typedef float vf __attribute__((vector_size(32)));
 typedef uint32_t vu __attribute__((vector_size(32)));
 typedef __m256 vm;
 
 VEC_INLINE vf vf_splat(float value) { return _mm256_set1_ps(value); }
+
+VEC_INLINE vf vf_loaded_once(vf value) {
+    __asm__("" : "+x"(value));
+    return value;
+}
 
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));

@@ -4,11 +4,16 @@
 
 #define VEC_LANES 16
 
-typedef __m512 vf;
+typedef float vf __attribute__((vector_size(64)));
 typedef uint32_t vu __attribute__((vector_size(64)));
 typedef __mmask16 vm;
 
 VEC_INLINE vf vf_splat(float value) { return _mm512_set1_ps(value); }
+
+VEC_INLINE vf vf_loaded_once(vf value) {
+    __asm__("" : "+v"(value));
+    return value;
+}
 
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)from));

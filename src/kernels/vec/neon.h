@@ -9,6 +9,7 @@ typedef uint32x4_t vu;
 typedef uint32x4_t vm;
 
 VEC_INLINE vf vf_splat(float value) { return vdupq_n_f32(value); }
+VEC_INLINE vf vf_loaded_once(vf value) { return value; }
 
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));

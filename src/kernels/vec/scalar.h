@@ -11,6 +11,9 @@ VEC_INLINE vf vf_splat(float value) { return value; }
 VEC_INLINE vf vf_load_f16(const uint16_t *from) { return tkp_f16_to_float(*from); }
 VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return tkp_bf16_to_float(*from); }
 
+/* Stops an x86 compiler from loading a value again for each use, which halves a scan's speed. */
+VEC_INLINE vf vf_loaded_once(vf value) { return value; }
+
 /* Fused or not, so only for estimates. */
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return a * b + c; }
 

@@ -18,20 +18,14 @@
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL(times) PRAGMA(GCC unroll times)
 
-VEC_INLINE vu vu_load(const uint32_t *from) {
-    vu value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
+/* Typed, unlike memcpy, so that the compiler knows a store leaves pointers and counts alone. */
+typedef vf vf_unaligned __attribute__((aligned(4)));
+typedef vu vu_unaligned __attribute__((aligned(4)));
 
-VEC_INLINE vf vf_load(const float *from) {
-    vf value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
-VEC_INLINE void vu_store(uint32_t *to, vu value) { memcpy(to, &value, sizeof value); }
-VEC_INLINE void vf_store(float *to, vf value) { memcpy(to, &value, sizeof value); }
+VEC_INLINE vu vu_load(const uint32_t *from) { return *(const vu_unaligned *)from; }
+VEC_INLINE vf vf_load(const float *from) { return vf_loaded_once(*(const vf_unaligned *)from); }
+VEC_INLINE void vu_store(uint32_t *to, vu value) { *(vu_unaligned *)to = value; }
+VEC_INLINE void vf_store(float *to, vf value) { *(vf_unaligned *)to = value; }
 
 VEC_INLINE vu vf_bits(vf value) {
     vu bits;
