@@ -17,7 +17,6 @@ void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t v
     row->vocab = vocab;
     row->lead = (uintptr_t)logits / tkp_dtype_size(dtype) % LINE_SIZE;
     row->tiles = (row->lead + vocab + TILE_SIZE - 1) / TILE_SIZE;
-    row->inner_lines = row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0;
     copy_edge(row, 0);
     if (row->tiles > 1)
         copy_edge(row, row->tiles - 1);

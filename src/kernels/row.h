@@ -13,17 +13,18 @@
 #define TILE_LINES ((size_t)16) /* lines in a tile */
 #define TILE_SIZE (LINE_SIZE * TILE_LINES)
 
+union edge {
+    float wide[TILE_SIZE];
+    uint16_t narrow[TILE_SIZE];
+};
+
 struct row {
     const void *logits;
     tkp_dtype dtype;
     size_t vocab;
     size_t lead; /* padding before id 0: place p in the tiles holds id p - lead */
     size_t tiles;
-    size_t inner_lines; /* those between the two edges */
-    _Alignas(64) union {
-        float wide[TILE_SIZE];
-        uint16_t narrow[TILE_SIZE];
-    } edges[2];
+    _Alignas(64) union edge edges[2];
 };
 
 /* The padding is -inf, which every filter ignores. */
@@ -53,16 +54,29 @@ static inline void fill_masked(void *logits, tkp_dtype dtype, size_t count) {
         ((uint16_t *)logits)[i] = masked;
 }
 
+/* Where the tiles are. Loops hold this by value: a scan slows by half if the address of each tile
+ * waits for a load that is queued behind the last tile's. */
+struct tiling {
+    const char *logits, *edges;
+    size_t size; /* of a logit */
+    size_t lead, inner_lines;
+};
+
 /* `dtype` is the row's own, passed apart so that it can be a constant. */
-static inline const void *row_line(const struct row *row, tkp_dtype dtype, size_t line) {
-    size_t size = tkp_dtype_size(dtype);
-    if (__builtin_expect(line - TILE_LINES >= row->inner_lines, 0))
-        return (const char *)&row->edges[line >= TILE_LINES] + line % TILE_LINES * LINE_SIZE * size;
-    return (const char *)row->logits + (line * LINE_SIZE - row->lead) * size;
+static inline struct tiling tiling_of(const struct row *row, tkp_dtype dtype) {
+    return (struct tiling){row->logits, (const char *)row->edges, tkp_dtype_size(dtype), row->lead,
+                           row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0};
 }
 
-static inline const void *row_tile(const struct row *row, tkp_dtype dtype, size_t tile) {
-    return row_line(row, dtype, tile * TILE_LINES);
+static inline const void *line_at(struct tiling tiling, size_t line) {
+    if (__builtin_expect(line - TILE_LINES < tiling.inner_lines, 1))
+        return tiling.logits + (line * LINE_SIZE - tiling.lead) * tiling.size;
+    const char *edge = tiling.edges + (line < TILE_LINES ? 0 : sizeof(union edge));
+    return edge + line % TILE_LINES * LINE_SIZE * tiling.size;
+}
+
+static inline const void *tile_at(struct tiling tiling, size_t tile) {
+    return line_at(tiling, tile * TILE_LINES);
 }
 
 /* Calls an inline function with a constant dtype as its first argument, so that its loops are

@@ -9,10 +9,11 @@
 static float read_row(const void *logits, tkp_dtype dtype, size_t vocab) {
     struct row row;
     tkp_row_open(&row, logits, dtype, vocab);
+    struct tiling tiling = tiling_of(&row, dtype);
     size_t words = TILE_SIZE * tkp_dtype_size(dtype) / sizeof(uint32_t);
     vu seen[CHAINS] = {0};
     for (size_t tile = 0; tile < row.tiles; tile++) {
-        const uint32_t *bits = row_tile(&row, dtype, tile);
+        const uint32_t *bits = tile_at(tiling, tile);
         for (size_t i = 0; i < words; i += (size_t)CHAINS * VEC_LANES) {
             UNROLL(8)
             for (size_t chain = 0; chain < CHAINS; chain++)
@@ -27,9 +28,10 @@ static float read_row(const void *logits, tkp_dtype dtype, size_t vocab) {
 
 /* Clamped, as in a softmax, because denormal results are slow. */
 VEC_INLINE float sum_exps(tkp_dtype dtype, const struct row *row) {
+    struct tiling tiling = tiling_of(row, dtype);
     vf sum = vf_splat(0);
     for (size_t tile = 0; tile < row->tiles; tile++) {
-        const void *logits = row_tile(row, dtype, tile);
+        const void *logits = tile_at(tiling, tile);
         for (size_t i = 0; i < TILE_SIZE; i += VEC_LANES)
             sum += vf_exp(vf_max(vf_load_logits(logits, dtype, i), vf_splat(-80)));
     }

@@ -31,9 +31,10 @@ static size_t sift_tiles(const struct row *row, const float *maxima, vf floor, s
 
 VEC_INLINE size_t sift_lines(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
                              size_t tile_count, vf floor, uint32_t *lines) {
+    struct tiling tiling = tiling_of(row, dtype);
     size_t count = 0;
     for (size_t i = 0; i < tile_count; i++) {
-        const void *logits = row_tile(row, dtype, tiles[i]);
+        const void *logits = tile_at(tiling, tiles[i]);
         uint32_t first_line = tiles[i] * TILE_LINES;
         UNROLL(16)
         for (uint32_t line = 0; line < TILE_LINES; line++) {
@@ -61,17 +62,18 @@ VEC_INLINE size_t append_hits(tkp_dtype dtype, const void *logits, size_t count,
 
 VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
                                 size_t tile_count, vf floor, bool dense, struct tokens to) {
+    struct tiling tiling = tiling_of(row, dtype);
     vu first_ids = vu_lane_numbers() - (uint32_t)row->lead;
     if (dense) {
         for (size_t i = 0; i < tile_count; i++)
-            to.count = append_hits(dtype, row_tile(row, dtype, tiles[i]), TILE_LINES,
+            to.count = append_hits(dtype, tile_at(tiling, tiles[i]), TILE_LINES,
                                    first_ids + tiles[i] * (uint32_t)TILE_SIZE, floor, to);
         return to.count;
     }
     uint32_t lines[CHUNK_TILES * TILE_LINES];
     size_t line_count = sift_lines(dtype, row, tiles, tile_count, floor, lines);
     for (size_t i = 0; i < line_count; i++)
-        to.count = append_hits(dtype, row_line(row, dtype, lines[i]), 1,
+        to.count = append_hits(dtype, line_at(tiling, lines[i]), 1,
                                first_ids + lines[i] * (uint32_t)LINE_SIZE, floor, to);
     return to.count;
 }

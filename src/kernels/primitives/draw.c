@@ -30,8 +30,9 @@ size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, double uniform) 
 
 VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first, size_t count,
                             struct weighing weighing, float *weights) {
+    struct tiling tiling = tiling_of(row, dtype);
     for (size_t i = 0; i < count; i++)
-        weigh_span(dtype, row_tile(row, dtype, first + i), TILE_SIZE, weighing,
+        weigh_span(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing,
                    weights + i * TILE_SIZE);
 }
 

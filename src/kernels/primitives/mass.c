@@ -20,10 +20,11 @@ void PER_ISA(tkp_weigh)(struct tokens *tokens, float coldness) {
 
 VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                struct weighing weighing, float ceiling) {
+    struct tiling tiling = tiling_of(row, dtype);
     uint64_t mass = 0;
     for (size_t tile = first; tile < end; tile++) {
         /* Only the tokens below the ceiling pay for an exp. */
-        const void *logits = row_tile(row, dtype, tile);
+        const void *logits = tile_at(tiling, tile);
         float below[TILE_SIZE + LINE_SIZE];
         if (ceiling == INFINITY) {
             weigh_span(dtype, logits, TILE_SIZE, weighing, below);
@@ -47,9 +48,10 @@ VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t fi
 /* The sum of the estimated weights. No weight passes through more than 13 float additions. */
 VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                 struct estimator estimator, float ceiling, bool fine) {
+    struct tiling tiling = tiling_of(row, dtype);
     double total = 0;
     for (size_t tile = first; tile < end; tile++) {
-        const void *logits = row_tile(row, dtype, tile);
+        const void *logits = tile_at(tiling, tile);
         vf sums[LINE_VECTORS] = {0};
         UNROLL(2)
         for (size_t line = 0; line < TILE_LINES; line += 2) {

@@ -6,6 +6,7 @@
 
 VEC_INLINE double write_weights(tkp_dtype dtype, const struct row *row, struct weighing weighing,
                                 float *out) {
+    struct tiling tiling = tiling_of(row, dtype);
     /* The total can reach 2^66, so it is kept in two parts. */
     uint64_t high = 0;
     uint64_t low = 0;
@@ -13,7 +14,7 @@ VEC_INLINE double write_weights(tkp_dtype dtype, const struct row *row, struct w
         float edge[TILE_SIZE];
         bool is_edge = tile == 0 || tile == row->tiles - 1;
         float *weights = is_edge ? edge : out + (tile * TILE_SIZE - row->lead);
-        weigh_span(dtype, row_tile(row, dtype, tile), TILE_SIZE, weighing, weights);
+        weigh_span(dtype, tile_at(tiling, tile), TILE_SIZE, weighing, weights);
         uint64_t sum = sum_span(weights, TILE_SIZE, TOTAL_BITS);
         high += sum >> 32;
         low += sum & UINT32_MAX;

@@ -2,10 +2,11 @@
 #include "kernels/primitives/primitives.h"
 
 VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima) {
+    struct tiling tiling = tiling_of(row, dtype);
     vf best = vf_splat(-INFINITY);
     vm nans = vm_none();
     for (size_t tile = 0; tile < row->tiles; tile++) {
-        const void *logits = row_tile(row, dtype, tile);
+        const void *logits = tile_at(tiling, tile);
         vf columns[LINE_VECTORS];
         vm tile_nans = vm_none();
         UNROLL(16)
@@ -36,10 +37,11 @@ float PER_ISA(tkp_find_maxima)(const struct row *row, float *maxima) {
 /* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio,
  * so that no period in the row lines up with the sample. */
 VEC_INLINE void take_sample(tkp_dtype dtype, const struct row *row, size_t lines, float *sample) {
+    struct tiling tiling = tiling_of(row, dtype);
     uint64_t stretch = ((uint64_t)row->tiles * TILE_LINES << 16) / lines;
     for (size_t i = 0; i < lines; i++) {
         uint64_t fraction = (uint16_t)((i + 1) * 40503);
-        const void *logits = row_line(row, dtype, ((i << 16) + fraction) * stretch >> 32);
+        const void *logits = line_at(tiling, ((i << 16) + fraction) * stretch >> 32);
         UNROLL(16)
         for (size_t place = 0; place < LINE_SIZE; place += VEC_LANES) {
             vf line = vf_load_logits(logits, dtype, place);
