@@ -26,7 +26,7 @@ quietly() {
     say "$1"
     shift
     output=$("$@" 2>&1) && return
-    say "$output"
+    grep -v '^\[[0-9]*/' <<< "$output" >&2 # without ninja's progress
     return 1
 }
 

@@ -7,7 +7,7 @@ library_test_support = static_library(
   dependencies: library_test_deps,
 )
 
-# Each program, with its extra linker arguments.
+# Each program, with its extra dependencies.
 library_tests = {
   'agreement': [],
   'arguments': [],
@@ -20,7 +20,15 @@ library_tests = {
 }
 wrap_allocator = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free'
 if cc.has_link_argument('-Wl,--wrap=malloc')
-  library_tests += {'memory': [wrap_allocator]}
+  library_tests += {'memory': declare_dependency(link_args: wrap_allocator)}
+endif
+if get_option('b_sanitize') == 'thread' and pthreadpool_dep.found()
+  library_tests += {
+    'batches': declare_dependency(
+      sources: 'pool_ordering.c',
+      link_args: '-Wl,--wrap=pthreadpool_parallelize_1d',
+    ),
+  }
 endif
 
 # The long program runs in parts, so that they share the cores.
@@ -34,14 +42,13 @@ agreement_parts = [
   'digest',
 ]
 
-foreach name, link_args : library_tests
+foreach name, extra_deps : library_tests
   program = executable(
     'test_' + name,
     'test_' + name + '.c',
     c_args: library_test_args,
-    link_args: link_args,
     link_with: library_test_support,
-    dependencies: library_test_deps,
+    dependencies: [library_test_deps, extra_deps],
   )
   foreach part : name == 'agreement' ? agreement_parts : [name]
     test(part, program, args: 'test_' + part, suite: 'library', timeout: 900)

@@ -13,8 +13,11 @@
  * reproduce it: only a change to the cases themselves, in src/reference/check, may alter it. */
 static const uint64_t released_digest = 0x7E46F73ADC0AE2DFU;
 
+enum { MESON_SKIPPED = 77 };
+
 static struct checker checker;
 static struct case_name replayed;
+static bool has_checked;
 
 static void open_checker(const char *kernel) {
     checker_close(&checker);
@@ -23,6 +26,7 @@ static void open_checker(const char *kernel) {
 }
 
 static void assert_no_fault(void) {
+    has_checked = true;
     for (size_t index = 0; index < checker.entrant_count; index++) {
         const struct entrant *entrant = &checker.entrants[index];
         if (entrant->faults)
@@ -138,5 +142,6 @@ int main(int argc, char **argv) {
         return cmocka_run_group_tests(one_case, NULL, NULL);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures || has_checked ? failures : MESON_SKIPPED;
 }
