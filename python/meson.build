@@ -1,0 +1,36 @@
+python = import('python').find_installation('python3', pure: false)
+numpy_headers = run_command(python, '-c', 'import numpy; print(numpy.get_include())', check: true)
+
+python.extension_module(
+  '_core',
+  files(
+    'src/arrays.c',
+    'src/call.c',
+    'src/candidates.c',
+    'src/context.c',
+    'src/module.c',
+    'src/operations.c',
+    'src/parameters.c',
+    'src/rows.c',
+  ),
+  # A flag, as Meson refuses the include directory of a virtual environment inside the checkout.
+  c_args: ['-isystem', numpy_headers.stdout().strip()],
+  # Keeps the linked-in library apart from any other libtopkp in the process.
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  dependencies: [python.dependency(include_type: 'system'), topkp_profile_static_dep, m_dep],
+  subdir: 'topkp',
+  install: true,
+  install_tag: 'python-runtime',
+)
+
+python.install_sources(
+  'topkp/__init__.py',
+  'topkp/_convert.py',
+  'topkp/_core.pyi',
+  'topkp/_results.py',
+  'topkp/_tensors.py',
+  'topkp/py.typed',
+  'topkp/transformers.py',
+  subdir: 'topkp',
+  install_tag: 'python-runtime',
+)

@@ -1,0 +1,174 @@
+#include "arrays.h"
+
+#include "rows.h"
+
+/* torch.Tensor and the functions of topkp._tensors. */
+static struct { PyObject *type, *layout, *writable_layout, *from_array; } tensors;
+
+/* PyTorch is never imported for its own sake: until the caller has, nothing can be a tensor. */
+static int is_tensor(PyObject *object) {
+    if (PyArray_Check(object))
+        return 0;
+    if (tensors.type)
+        return PyObject_IsInstance(object, tensors.type);
+    if (!PyObject_HasAttrString(object, "__torch_function__"))
+        return 0;
+    const char *module = "topkp._tensors";
+    tensors.layout = import_from(module, "layout");
+    tensors.writable_layout = tensors.layout ? import_from(module, "writable_layout") : NULL;
+    tensors.from_array = tensors.writable_layout ? import_from(module, "from_array") : NULL;
+    tensors.type = tensors.from_array ? import_from("torch", "Tensor") : NULL;
+    return tensors.type ? PyObject_IsInstance(object, tensors.type) : -1;
+}
+
+static PyArrayObject *view_tensor(struct call *call, PyObject *tensor, PyObject *describe) {
+    /* The layout holds on to the tensor's memory for as long as the call lasts. */
+    PyObject *layout = own(call, PyObject_CallOneArg(describe, tensor));
+    if (!layout)
+        return NULL;
+    void *address = PyLong_AsVoidPtr(PyTuple_GET_ITEM(layout, 1));
+    PyArray_Descr *dtype = (PyArray_Descr *)PyTuple_GET_ITEM(layout, 2);
+    PyObject *shape = PyTuple_GET_ITEM(layout, 3);
+    PyObject *steps = PyTuple_GET_ITEM(layout, 4);
+
+    npy_intp lengths[NPY_MAXDIMS];
+    npy_intp strides[NPY_MAXDIMS];
+    int axes = (int)PyTuple_GET_SIZE(shape); /* NumPy refuses too many before it reads them */
+    for (int axis = 0; axis < Py_MIN(axes, NPY_MAXDIMS); axis++) {
+        lengths[axis] = PyLong_AsSsize_t(PyTuple_GET_ITEM(shape, axis));
+        strides[axis] = PyLong_AsSsize_t(PyTuple_GET_ITEM(steps, axis)) * PyDataType_ELSIZE(dtype);
+    }
+    if (PyErr_Occurred())
+        return NULL;
+    Py_INCREF(dtype);
+    return own(call, PyArray_NewFromDescr(&PyArray_Type, dtype, axes, lengths, strides, address,
+                                          address ? NPY_ARRAY_WRITEABLE : 0, NULL));
+}
+
+/* Whether the library can read this dtype, which it then knows as `*dtype`. */
+static bool find_dtype(const struct call *call, PyArrayObject *array, tkp_dtype *dtype) {
+    int type = PyArray_TYPE(array);
+    bool is_bfloat16 = call->is_tensor
+                           ? type == NPY_UINT16
+                           : !strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16");
+    *dtype = is_bfloat16 ? TKP_BFLOAT16 : (type == NPY_FLOAT16 ? TKP_FLOAT16 : TKP_FLOAT32);
+    return PyArray_ISNOTSWAPPED(array) &&
+           (is_bfloat16 || type == NPY_FLOAT16 || type == NPY_FLOAT32);
+}
+
+static PyArrayObject *readable_array(struct call *call, PyObject *logits) {
+    if (PyArray_CheckExact(logits) && find_dtype(call, (PyArrayObject *)logits, &call->batch.dtype))
+        return (PyArrayObject *)logits;
+    PyObject *pair = own(call, PyObject_CallMethod(imports.convert, "readable", "(O)", logits));
+    if (!pair)
+        return NULL;
+    PyArrayObject *array = (PyArrayObject *)PyTuple_GET_ITEM(pair, 0);
+    call->wide = PyTuple_GET_ITEM(pair, 1) == Py_None ? NULL : PyTuple_GET_ITEM(pair, 1);
+    if (find_dtype(call, array, &call->batch.dtype))
+        return array;
+    PyErr_Format(PyExc_TypeError, "logits cannot be %S", PyArray_DESCR(array));
+    return NULL;
+}
+
+static bool read_shape(struct call *call, PyArrayObject *array) {
+    int last = PyArray_NDIM(array) - 1;
+    if (last < 0) {
+        PyErr_SetString(PyExc_ValueError, "logits must have an axis for the vocabulary");
+        return false;
+    }
+    /* Checked here as well as in the library, since results are allocated before it runs. */
+    npy_intp vocab = PyArray_DIM(array, last);
+    npy_intp rows = PyArray_MultiplyList(PyArray_DIMS(array), last);
+    if (vocab < 1 || vocab > TKP_MAX_VOCAB || rows > TKP_MAX_ROWS) {
+        PyErr_Format(PyExc_ValueError,
+                     "logits must be at most %d rows of 1 to %d tokens, not %zd of %zd",
+                     TKP_MAX_ROWS, TKP_MAX_VOCAB, rows, vocab);
+        return false;
+    }
+    call->batch.rows = (size_t)rows;
+    call->batch.vocab = (size_t)vocab;
+    return true;
+}
+
+bool read_logits(struct call *call, PyObject *logits) {
+    int tensor = is_tensor(logits);
+    if (tensor < 0)
+        return false;
+    call->is_tensor = tensor;
+    if (tensor)
+        logits = (PyObject *)view_tensor(call, logits, tensors.layout);
+    PyArrayObject *array = logits ? readable_array(call, logits) : NULL;
+    if (!array || !read_shape(call, array))
+        return false;
+    call->logits = has_plain_rows(array) ? array : own(call, PyArray_NewCopy(array, NPY_CORDER));
+    return call->logits != NULL;
+}
+
+static PyArrayObject *refuse_out(PyObject *exception, const char *rule) {
+    PyErr_Format(exception, "out must %s", rule);
+    return NULL;
+}
+
+PyArrayObject *view_out(struct call *call, PyObject *out, PyArray_Descr *dtype) {
+    if (call->is_tensor ? is_tensor(out) != 1 : !PyArray_Check(out))
+        return refuse_out(PyExc_TypeError,
+                          call->is_tensor ? "be a tensor, as the logits are" : "be a NumPy array");
+    PyArrayObject *array =
+        call->is_tensor ? view_tensor(call, out, tensors.writable_layout) : (PyArrayObject *)out;
+    if (!array || PyArray_FailUnlessWriteable(array, "out") < 0)
+        return NULL;
+    if (!PyArray_SAMESHAPE(array, call->logits))
+        return refuse_out(PyExc_ValueError, "have the shape of the logits");
+    if (PyArray_TYPE(array) != dtype->type_num)
+        return refuse_out(PyExc_ValueError, dtype->type_num == NPY_FLOAT32
+                                                ? "have dtype float32"
+                                                : "have the dtype of the logits");
+    if (may_overlap_itself(array))
+        return refuse_out(PyExc_ValueError, "not overlap itself, as a broadcast view does");
+    return array;
+}
+
+PyArrayObject *new_array(struct call *call, npy_intp width, PyArray_Descr *dtype) {
+    int axes = PyArray_NDIM(call->logits) - 1;
+    npy_intp shape[NPY_MAXDIMS];
+    memcpy(shape, PyArray_DIMS(call->logits), (size_t)axes * sizeof *shape);
+    if (width != ONE_PER_ROW)
+        shape[axes++] = width;
+    Py_INCREF(dtype);
+    return own(call, PyArray_SimpleNewFromDescr(axes, shape, dtype));
+}
+
+PyArray_Descr *builtin_dtype(int type) {
+    PyArray_Descr *dtype = PyArray_DescrFromType(type);
+    Py_DECREF(dtype); /* NumPy keeps its built-in dtypes for good */
+    return dtype;
+}
+
+PyArrayObject *new_ids(struct call *call, npy_intp width, const int32_t *ids) {
+    PyArrayObject *array = new_array(call, width, builtin_dtype(NPY_INT64));
+    if (!array)
+        return NULL;
+    int64_t *wide_ids = PyArray_DATA(array);
+    for (npy_intp i = 0, count = PyArray_SIZE(array); i < count; i++)
+        wide_ids[i] = ids[i];
+    return array;
+}
+
+PyObject *as_result(struct call *call, PyArrayObject *array) {
+    if (array && call->is_tensor)
+        return own(call, PyObject_CallOneArg(tensors.from_array, (PyObject *)array));
+    if (array && PyArray_NDIM(array) == 0)
+        return own(call, PyArray_ToScalar(PyArray_DATA(array), array));
+    return (PyObject *)array;
+}
+
+PyObject *as_results(struct call *call, PyArrayObject *const *arrays, Py_ssize_t count) {
+    PyObject *tuple = own(call, PyTuple_New(count));
+    for (Py_ssize_t i = 0; tuple && i < count; i++) {
+        PyObject *result = arrays[i] ? as_result(call, arrays[i]) : Py_None;
+        if (!result)
+            return NULL;
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(result));
+    }
+    return tuple;
+}

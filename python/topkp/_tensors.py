@@ -1,0 +1,57 @@
+"""The extension's dealings with PyTorch. Imported when the first tensor arrives."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+# NumPy has no bfloat16, so its bits travel as uint16.
+_BFLOAT16_BITS = np.dtype(np.uint16)
+_NUMPY_DTYPES: dict[torch.dtype, np.dtype[Any]] = {
+    torch.float32: np.dtype(np.float32),
+    torch.float16: np.dtype(np.float16),
+    torch.bfloat16: _BFLOAT16_BITS,
+    torch.float64: np.dtype(np.float64),
+}
+
+Layout = tuple[torch.Tensor, int, np.dtype[Any], tuple[int, ...], tuple[int, ...]]
+
+
+def layout(tensor: torch.Tensor) -> Layout:
+    """Return the owner, address, dtype, shape and element strides of a tensor's values.
+
+    Tensor.numpy() takes twice as long, refuses bfloat16 and forbids resizing the tensor later.
+    """
+    if not tensor.is_cpu:
+        raise ValueError(
+            f"topkp runs on the CPU, but this tensor is on {tensor.device}: pass tensor.cpu()"
+        )
+    dtype = _NUMPY_DTYPES.get(tensor.dtype)
+    if dtype is None:
+        raise TypeError(f"logits must be float32, float16, bfloat16 or float64, not {tensor.dtype}")
+    if tensor.is_neg():
+        tensor = tensor.resolve_neg()
+    try:
+        address, shape, strides = tensor.data_ptr(), tensor.shape, tensor.stride()
+    except RuntimeError as error:
+        raise TypeError("logits must be a dense tensor, not a sparse or nested one") from error
+    if address == 0 and tensor.numel() > 0:
+        raise TypeError(f"this {type(tensor).__name__} holds no values of its own")
+    return tensor, address, dtype, shape, strides
+
+
+def writable_layout(tensor: torch.Tensor) -> Layout:
+    """Like `layout`, for a tensor that is about to be overwritten."""
+    if tensor.requires_grad or tensor.is_neg():
+        raise ValueError("out must not require a gradient or be a negated view")
+    described = layout(tensor)
+    # Autograd must notice if a backward pass still needs the old values.
+    torch.autograd.graph.increment_version(tensor)
+    return described
+
+
+def from_array(array: NDArray[Any]) -> torch.Tensor:
+    """Return a tensor that shares the array's memory."""
+    tensor = torch.from_numpy(array)
+    return tensor.view(torch.bfloat16) if array.dtype is _BFLOAT16_BITS else tensor

@@ -1,0 +1,53 @@
+"""Builds and installs topkp the way that its users do."""
+
+import importlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a command, asserts that it succeeds, and returns its output. Keywords set variables."""
+
+    def run(*command, cwd=None, **variables):
+        # The tools installed beside this Python come first, as in an activated environment.
+        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        environment = os.environ | {"PATH": path} | {k: str(v) for k, v in variables.items()}
+        result = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def site(run, root, build_dir, tmp_path_factory):
+    """A folder into which `pip install .` has put the package."""
+    folder = tmp_path_factory.mktemp("site")
+    options = ["--no-build-isolation", "--no-deps", f"--config-settings=build-dir={build_dir}/pip"]
+    run(sys.executable, "-m", "pip", "install", *options, "--target", folder, ".", cwd=root)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tk(site):
+    """The installed package. The name `topkp` is taken by the fixture for the program."""
+    sys.path.insert(0, str(site))
+    return importlib.import_module("topkp")
+
+
+@pytest.fixture
+def logits():
+    return np.random.default_rng(1).normal(0, 3, (2, 3, 1000)).astype(np.float32)
