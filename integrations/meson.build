@@ -5,3 +5,7 @@ llama_dep = dependency(
   include_type: 'system',
   required: get_option('llama').disable_auto_if(not standalone),
 )
+
+if llama_dep.found()
+  subdir('llama.cpp')
+endif

@@ -1,0 +1,23 @@
+topkp_llama = library(
+  'topkp-llama',
+  'sampler.c',
+  'records.c',
+  dependencies: [topkp_dep, llama_dep],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+topkp_llama_dep = declare_dependency(
+  link_with: topkp_llama,
+  include_directories: '.',
+  dependencies: [topkp_dep, llama_dep],
+)
+meson.override_dependency('topkp-llama', topkp_llama_dep)
+
+install_headers('topkp_llama.h')
+import('pkgconfig').generate(
+  name: 'topkp-llama',
+  description: 'topkp as a llama.cpp sampler',
+  libraries: ['-L${libdir}', '-ltopkp-llama'],
+  requires: ['topkp', 'llama'],
+)
