@@ -24,8 +24,14 @@ extern struct imports {
     PyObject *random_name;     /* its method's name, interned so that Python caches the look-up */
 } imports;
 
-/* `from module import name`, as a new reference. */
-PyObject *import_from(const char *module, const char *name);
+/* `from module import name`, kept in `*slot` for good. */
+struct import {
+    PyObject **slot;
+    const char *module, *name;
+};
+
+/* Does them in order, up to one of zeros or the first that fails. */
+bool import_all(const struct import *wanted);
 
 /* Raises MemoryError or ValueError with the library's message. Returns false. */
 bool raise_error(const tkp_error *error);

@@ -2,8 +2,10 @@
 
 #include "rows.h"
 
-/* torch.Tensor and the functions of topkp._tensors. */
-static struct { PyObject *type, *layout, *writable_layout, *from_array; } tensors;
+/* From torch and topkp._tensors. */
+static struct {
+    PyObject *type, *layout, *writable_layout, *from_numpy, *from_bfloat16_bits;
+} tensors;
 
 /* PyTorch is never imported for its own sake: until the caller has, nothing can be a tensor. */
 static int is_tensor(PyObject *object) {
@@ -13,12 +15,15 @@ static int is_tensor(PyObject *object) {
         return PyObject_IsInstance(object, tensors.type);
     if (!PyObject_HasAttrString(object, "__torch_function__"))
         return 0;
-    const char *module = "topkp._tensors";
-    tensors.layout = import_from(module, "layout");
-    tensors.writable_layout = tensors.layout ? import_from(module, "writable_layout") : NULL;
-    tensors.from_array = tensors.writable_layout ? import_from(module, "from_array") : NULL;
-    tensors.type = tensors.from_array ? import_from("torch", "Tensor") : NULL;
-    return tensors.type ? PyObject_IsInstance(object, tensors.type) : -1;
+    const struct import wanted[] = {
+        {&tensors.layout, "topkp._tensors", "layout"},
+        {&tensors.writable_layout, "topkp._tensors", "writable_layout"},
+        {&tensors.from_bfloat16_bits, "topkp._tensors", "from_bfloat16_bits"},
+        {&tensors.from_numpy, "torch", "from_numpy"},
+        {&tensors.type, "torch", "Tensor"},
+        {0},
+    };
+    return import_all(wanted) ? PyObject_IsInstance(object, tensors.type) : -1;
 }
 
 static PyArrayObject *view_tensor(struct call *call, PyObject *tensor, PyObject *describe) {
@@ -155,8 +160,11 @@ PyArrayObject *new_ids(struct call *call, npy_intp width, const int32_t *ids) {
 }
 
 PyObject *as_result(struct call *call, PyArrayObject *array) {
-    if (array && call->is_tensor)
-        return own(call, PyObject_CallOneArg(tensors.from_array, (PyObject *)array));
+    if (array && call->is_tensor) {
+        bool is_bfloat16 = PyArray_TYPE(array) == NPY_UINT16;
+        PyObject *convert = is_bfloat16 ? tensors.from_bfloat16_bits : tensors.from_numpy;
+        return own(call, PyObject_CallOneArg(convert, (PyObject *)array));
+    }
     if (array && PyArray_NDIM(array) == 0)
         return own(call, PyArray_ToScalar(PyArray_DATA(array), array));
     return (PyObject *)array;

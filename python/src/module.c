@@ -5,11 +5,15 @@
 
 struct imports imports;
 
-PyObject *import_from(const char *module, const char *name) {
-    PyObject *imported = PyImport_ImportModule(module);
-    PyObject *found = imported ? PyObject_GetAttrString(imported, name) : NULL;
-    Py_XDECREF(imported);
-    return found;
+bool import_all(const struct import *wanted) {
+    for (; wanted->slot; wanted++) {
+        PyObject *module = PyImport_ImportModule(wanted->module);
+        *wanted->slot = module ? PyObject_GetAttrString(module, wanted->name) : NULL;
+        Py_XDECREF(module);
+        if (!*wanted->slot)
+            return false;
+    }
+    return true;
 }
 
 bool raise_error(const tkp_error *error) {
@@ -72,18 +76,14 @@ static struct PyModuleDef definition = {
 static bool import_helpers(void) {
     imports.random_name = PyUnicode_InternFromString("random");
     imports.convert = imports.random_name ? PyImport_ImportModule("topkp._convert") : NULL;
-    const struct {
-        PyObject **slot;
-        const char *module, *name;
-    } wanted[] = {
+    const struct import wanted[] = {
         {&imports.candidates_type, "topkp._results", "Candidates"},
         {&imports.row_error, "topkp._results", "RowError"},
         {&imports.random_bits, "random", "getrandbits"},
         {&imports.generator_type, "numpy.random", "Generator"},
+        {0},
     };
-    for (size_t i = 0; i < sizeof wanted / sizeof *wanted && !PyErr_Occurred(); i++)
-        *wanted[i].slot = import_from(wanted[i].module, wanted[i].name);
-    return !PyErr_Occurred();
+    return imports.convert && import_all(wanted);
 }
 
 PyMODINIT_FUNC PyInit__core(void) {

@@ -6,12 +6,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-# NumPy has no bfloat16, so its bits travel as uint16.
-_BFLOAT16_BITS = np.dtype(np.uint16)
 _NUMPY_DTYPES: dict[torch.dtype, np.dtype[Any]] = {
     torch.float32: np.dtype(np.float32),
     torch.float16: np.dtype(np.float16),
-    torch.bfloat16: _BFLOAT16_BITS,
+    torch.bfloat16: np.dtype(np.uint16),  # NumPy has no bfloat16, so its bits travel as this
     torch.float64: np.dtype(np.float64),
 }
 
@@ -51,7 +49,6 @@ def writable_layout(tensor: torch.Tensor) -> Layout:
     return described
 
 
-def from_array(array: NDArray[Any]) -> torch.Tensor:
+def from_bfloat16_bits(array: NDArray[np.uint16]) -> torch.Tensor:
     """Return a tensor that shares the array's memory."""
-    tensor = torch.from_numpy(array)
-    return tensor.view(torch.bfloat16) if array.dtype is _BFLOAT16_BITS else tensor
+    return torch.from_numpy(array).view(torch.bfloat16)

@@ -8,7 +8,10 @@ import string
 import numpy as np
 import pytest
 
-pytestmark = pytest.mark.heavy
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.skipif(not os.environ.get("TOPKP_PEERS"), reason="llama.cpp is not installed"),
+]
 
 WIDTH = 32
 
