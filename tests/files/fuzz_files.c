@@ -44,7 +44,9 @@ static void copy_and_parse_again(struct reader *reader, enum file_format format,
     REQUIRE(writer_end(&writer, &failure));
     fclose(writer.stream);
     struct layout again;
-    REQUIRE(identify(bytes, length, layout->format == FORMAT_SAFETENSORS ? hints : &(struct logits_hints){0}, &again));
+    REQUIRE(identify(bytes, length,
+                     layout->format == FORMAT_SAFETENSORS ? hints : &(struct logits_hints){0},
+                     &again));
     REQUIRE(again.format == format && again.rows == layout->rows && again.vocab == layout->vocab);
     free(bytes);
 }

@@ -1,5 +1,5 @@
-/* Any text as the parameters of top-k, apply and sample: one option a line. What the parser accepts,
- * the library must accept too. */
+/* Any text as the parameters of top-k, apply and sample: one option a line. What the parser
+ * accepts, the library must accept too. */
 #include "harness/files/operations/parameters.h"
 
 #include <stdlib.h>

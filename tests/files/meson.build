@@ -12,6 +12,21 @@ test(
   workdir: meson.current_build_dir(),
 )
 
+wrap_allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=strdup,--wrap=strndup,--wrap=realpath'
+if host_machine.system() != 'darwin' # Apple's linker cannot wrap
+  test(
+    'files without memory',
+    executable(
+      'test_no_memory',
+      'test_no_memory.c',
+      c_args: '-DSOME_LOGITS="@0@"'.format(meson.project_source_root() / 'datasets/gpt2.tuning.npy'),
+      link_args: wrap_allocators,
+      dependencies: [harness_dep, cmocka_dep],
+    ),
+    workdir: meson.current_build_dir(),
+  )
+endif
+
 if get_option('fuzzers')
   seeds = []
   foreach name : ['npy', 'npy-fortran', 'safetensors', 'safetensors-two', 'text']

@@ -20,8 +20,8 @@ REPEATS = 3
 def run(command):
     """Seconds, and the peak of resident memory in MB."""
     start = time.perf_counter()
-    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "check": True}
-    result = subprocess.run(["time", "-f", "%M", *command], **options)
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    result = subprocess.run(["time", "-f", "%M", *command], check=True, **options)
     return time.perf_counter() - start, int(result.stderr) * 1024 / 1e6
 
 

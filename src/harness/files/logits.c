@@ -32,7 +32,9 @@ static bool load_rows(struct reader *reader, size_t max_rows, struct logit_rows 
     if (rows->count == 0)
         return fail(failure, "%s holds no rows", reader->path);
     rows->values = malloc(rows->count * rows->vocab * sizeof *rows->values);
-    bool ok = rows->values || fail(failure, "out of memory");
+    if (!rows->values)
+        return fail(failure, "out of memory");
+    bool ok = true;
     for (size_t row = 0; ok && row < rows->count; row++)
         ok = load_row(reader, row * layout->rows / rows->count, rows->values + row * rows->vocab,
                       failure);

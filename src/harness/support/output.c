@@ -10,7 +10,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static char *_Atomic unfinished_file;
+static const char *_Atomic unfinished_file;
 
 static void remove_unfinished_and_die(int signal_number) {
     const char *path = unfinished_file;
@@ -19,7 +19,7 @@ static void remove_unfinished_and_die(int signal_number) {
     raise(signal_number);
 }
 
-static void remove_on_signal(char *path) {
+static void remove_on_signal(const char *path) {
     static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
     unfinished_file = path;
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
