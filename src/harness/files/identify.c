@@ -3,17 +3,17 @@
 #include "harness/files/foreign.h"
 #include "harness/files/npy.h"
 #include "harness/files/safetensors.h"
-#include "harness/workload/number_list.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool parse_vocab(const char *text, size_t *vocab, struct failure *failure) {
-    static const struct number_rule rule = {"--vocab", 1, TKP_MAX_VOCAB, true};
-    struct number_list list = {0};
-    if (!number_list_parse(&list, text, &rule, failure))
-        return false;
-    *vocab = (size_t)list.values[0];
-    return list.count == 1 || fail_usage(failure, "a file has one --vocab, not '%s'", text);
+    char *end = NULL;
+    long long value = strtoll(text, &end, 10);
+    *vocab = (size_t)value;
+    return (!*end && value >= 1 && value <= TKP_MAX_VOCAB) ||
+           fail_usage(failure, "a file's --vocab is one whole number from 1 to %d, not '%s'",
+                      TKP_MAX_VOCAB, text);
 }
 
 static bool describe_raw_dump(const struct file_head *head, const struct logits_hints *hints,
