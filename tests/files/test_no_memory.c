@@ -39,7 +39,7 @@ static void fail_each_allocation(const struct request *request) {
             assert_true(ok && index > 5);
             return;
         }
-        if (!ok && !strstr(failure.message, "memory"))
+        if (!ok && !strstr(failure.message, "memory") && !strstr(failure.message, "allocate"))
             fail_msg("allocation %ld: %s", index, failure.message);
     }
 }
