@@ -6,6 +6,7 @@ if get_option('fuzzers')
 endif
 
 subdir('library')
+subdir('kernels')
 if with_harness
   subdir('files')
   subdir('measure')

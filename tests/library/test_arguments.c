@@ -101,6 +101,10 @@ static void test_bad_shapes(void **state) {
     BAD_ARGUMENT(ALL, "vocab", w.batch.vocab = 0);
     BAD_ARGUMENT(ALL, "4194304", w.batch.vocab = TKP_MAX_VOCAB + 1);
     BAD_ARGUMENT(ALL, "rows", (w.batch.rows = (size_t)TKP_MAX_ROWS + 1, w.setting_count = 1));
+    BAD_ARGUMENT(ALL, "stride", w.batch.stride = PTRDIFF_MAX);
+    BAD_ARGUMENT(ALL, "aligned", w.batch.logits = (const char *)w.batch.logits + 2);
+    BAD_ARGUMENT(WHOLE_ROWS, "stride", w.out_stride = PTRDIFF_MAX);
+    BAD_ARGUMENT(WHOLE_ROWS, "stride", (w.batch.logits = o.rows, w.batch.stride = TKP_SAME_ROW));
     BAD_ARGUMENT(ALL, "dtype", w.batch.dtype = (tkp_dtype)3);
     BAD_ARGUMENT(FILTERS | ONLY(TOP_K), "needs 1", w.setting_count = 2);
     BAD_ARGUMENT(FILTERS | ONLY(TOP_K), "needs 1", w.setting_count = 0);

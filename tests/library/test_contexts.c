@@ -84,6 +84,20 @@ static void test_first_matching_rule_wins(void **state) {
     assert_choice(&options, TKP_SLOT_TOP_P, TKP_FLOAT32, 200, 0.5, "radix", best_isa());
 }
 
+static void test_choice_refuses_bad_arguments(void **state) {
+    (void)state;
+    const tkp_context *context = test_context(NULL);
+    const char *name;
+    const tkp_status statuses[] = {
+        tkp_context_choice(NULL, TKP_SLOT_TOP_K, TKP_FLOAT32, 100, 1, &name, &name, NULL),
+        tkp_context_choice(context, TKP_SLOT_TOP_K, TKP_FLOAT32, 100, 1, NULL, NULL, NULL),
+        tkp_context_choice(context, (tkp_slot)2, TKP_FLOAT32, 100, 1, &name, &name, NULL),
+        tkp_context_choice(context, TKP_SLOT_TOP_P, TKP_FLOAT32, 100, NAN, &name, &name, NULL),
+    };
+    for (size_t index = 0; index < LENGTH_OF(statuses); index++)
+        assert_int_equal(statuses[index], TKP_ERROR_ARGUMENT);
+}
+
 static void test_rules_are_copied_and_change_no_answer(void **state) {
     (void)state;
     tkp_options options = TKP_OPTIONS_INIT;
@@ -99,6 +113,33 @@ static void test_rules_are_copied_and_change_no_answer(void **state) {
         struct outputs outputs = run_row_by_row(operation, tuned, &workload);
         assert_true(same_outputs(&outputs, &wanted));
     }
+}
+
+static void test_clone_outlives_its_original(void **state) {
+    (void)state;
+    tkp_options options = TKP_OPTIONS_INIT;
+    options.rules = rules;
+    options.rule_count = LENGTH_OF(rules);
+    size_t size = tkp_workspace_size(&options, 100);
+    void *workspace = scratch(size, 1);
+    tkp_context *original;
+    tkp_context *copy;
+    assert_int_equal(tkp_context_init(&options, workspace, size, &original, NULL), TKP_OK);
+    assert_int_equal(tkp_context_clone(NULL, &copy, NULL), TKP_ERROR_ARGUMENT);
+    assert_int_equal(tkp_context_clone(original, NULL, NULL), TKP_ERROR_ARGUMENT);
+    assert_int_equal(tkp_context_clone(original, &copy, NULL), TKP_OK);
+    memset(workspace, FENCE_FILL, size);
+
+    const char *kernel;
+    const char *isa;
+    assert_int_equal(
+        tkp_context_choice(copy, TKP_SLOT_TOP_K, TKP_FLOAT32, 150, 5, &kernel, &isa, NULL), TKP_OK);
+    assert_string_equal(kernel, "bucket128");
+    struct workload workload = plain_workload(2, 5000);
+    struct outputs wanted = run_row_by_row(SAMPLE, test_context(NULL), &workload);
+    struct outputs outputs = run_row_by_row(SAMPLE, copy, &workload);
+    assert_true(same_outputs(&outputs, &wanted));
+    tkp_context_destroy(copy);
 }
 
 static void assert_options_refused(const tkp_options *options, const char *word) {
@@ -141,6 +182,8 @@ static void test_bad_options(void **state) {
     BAD_OPTION("rule", r.kernel = "quick");
     BAD_OPTION("rule", r.slot = (tkp_slot)2);
     BAD_OPTION("rule", r.dtype = 3);
+    BAD_OPTION("rule", r.low = r.high + 1);
+    BAD_OPTION("rule", r.isa = "mmx");
     assert_int_equal(tkp_context_create(NULL, NULL, NULL), TKP_ERROR_ARGUMENT);
     tkp_context_destroy(NULL);
 }
@@ -181,6 +224,10 @@ static void test_workspace_too_small(void **state) {
     tkp_context_destroy(context);
 
     tkp_options options = TKP_OPTIONS_INIT;
+    options.threads = 2;
+    assert_refused(tkp_context_init(&options, workspace, size, &context, &error), &error,
+                   TKP_ERROR_ARGUMENT, "threads");
+    options.threads = 1;
     options.max_vocab = 32000;
     assert_refused(tkp_context_init(&options, workspace, size, &context, &error), &error,
                    TKP_ERROR_WORKSPACE, "workspace");
@@ -230,6 +277,8 @@ int main(void) {
         TEST(test_a_forced_kernel_is_the_one_that_runs),
         TEST(test_first_matching_rule_wins),
         TEST(test_rules_are_copied_and_change_no_answer),
+        TEST(test_clone_outlives_its_original),
+        TEST(test_choice_refuses_bad_arguments),
         TEST(test_bad_options),
         TEST(test_workspace_size),
         TEST(test_workspace_too_small),

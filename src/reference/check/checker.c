@@ -13,11 +13,12 @@ enum { LONG_ROW = 2048, SCALAR_RARITY = 5, BASELINE_RARITY = 24 };
 static const char *volatile under_way[5];
 
 static void name_the_crash(int signal_number) {
-    for (size_t index = 0; under_way[0] && index < LENGTH_OF(under_way); index++) {
-        const char *piece = under_way[index];
-        if (write(STDERR_FILENO, piece, strlen(piece)) < 0 || write(STDERR_FILENO, "\n", 1) < 0)
+    const char *const pieces[] = {under_way[1], " on ", under_way[2], " crashed in ",
+                                  under_way[0], "\n  ", under_way[3], "\n  ",
+                                  under_way[4], "\n"};
+    for (size_t index = 0; under_way[0] && index < LENGTH_OF(pieces); index++)
+        if (write(STDERR_FILENO, pieces[index], strlen(pieces[index])) < 0)
             break;
-    }
     raise(signal_number);
 }
 
@@ -256,7 +257,7 @@ bool checker_ask(struct checker *checker, struct settings settings, bool seek_ed
     tkp_batch batch = {checker->input.data, checker->row.dtype, 1, checker->row.vocab, 0, NULL};
     if (seek_edge) {
         describe_question(checker, &settings);
-        begin_call(checker, "seeking an edge", "auto", "auto");
+        begin_call(checker, "the search for an edge", "auto", "auto");
         move_to_edge(&checker->dice, open_context(checker, NULL, NULL), &batch, &settings);
         end_call();
     }
