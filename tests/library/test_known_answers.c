@@ -90,7 +90,7 @@ static void try_example(const struct example *example, tkp_dtype dtype, size_t v
     for (size_t id = 0; id < vocab; id++)
         logits[id] = fill - (float)(id % 97);
     for (size_t index = 0; index < count; index++) {
-        size_t id = index * (vocab - 1) / (count - 1);
+        size_t id = index ? index * (vocab - 1) / (count - 1) : 0;
         float value = example->logits[index];
         logits[id] = example->flags & LOGARITHMS ? logf(value) : value;
         kept[id] = example->kept[index] != '.';
