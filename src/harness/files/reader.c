@@ -12,9 +12,9 @@
 
 enum {
     CACHED_WINDOW_BYTES = 256 << 10, /* still in the cache when the kernel gets it */
-    SHARED_WINDOW_BYTES = 2 << 20,   /* for each thread: enough to outweigh waking it */
+    SHARED_WINDOW_BYTES = 8 << 20,   /* for each thread: enough to outweigh waking it */
     LARGEST_WINDOW_BYTES = 32 << 20,
-    GATHERED_COLUMNS = 16,
+    GATHERED_COLUMNS = 32,
 };
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
