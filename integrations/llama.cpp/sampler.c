@@ -2,7 +2,6 @@
 #include "records.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct state {
     tkp_context *context;
@@ -80,11 +79,7 @@ static struct llama_sampler *clone(const struct llama_sampler *sampler) {
     return wrap(copy, NULL);
 }
 
-static tkp_params as_llama_reads(const tkp_params *given) {
-    /* A caller built against an older header has fewer members. */
-    tkp_params params = TKP_PARAMS_INIT;
-    memcpy(&params, given, given->size);
-    params.size = sizeof params;
+static tkp_params as_llama_reads(tkp_params params) {
     params.temperature_last = true;
     if (params.temperature < 0)
         params.temperature = 0;
@@ -104,12 +99,11 @@ static tkp_status draw(struct state *state, const float *logits, size_t vocab, l
 
 struct llama_sampler *tkp_llama_sampler_init(const tkp_params *params, uint32_t seed,
                                              const tkp_options *options, tkp_error *error) {
-    if (!params || params->size <= offsetof(tkp_params, temperature_last) ||
-        params->size > sizeof *params) {
+    if (!params || params->size != sizeof *params) {
         tkp_llama_fail(error, TKP_ERROR_ARGUMENT, "params must start from TKP_PARAMS_INIT");
         return NULL;
     }
-    struct state state = {.params = as_llama_reads(params), .asked_seed = seed};
+    struct state state = {.params = as_llama_reads(*params), .asked_seed = seed};
     if (tkp_context_create(options, &state.context, error) != TKP_OK)
         return NULL;
 

@@ -28,9 +28,10 @@ def check_package(run, root, folder):
     return output
 
 
-def test_an_install_from_the_archive_sweeps_and_reports(run, root, build_dir, tmp_path):
-    run("meson", "dist", "-C", build_dir, "--no-tests", "--allow-dirty", "--formats=gztar")
-    archive = max((build_dir / "meson-dist").glob("*.tar.gz"), key=lambda p: p.stat().st_mtime)
+def test_an_install_from_the_archive_sweeps_and_reports(run, root, tmp_path):
+    run("meson", "setup", tmp_path / "dist", root, "-Dharness=disabled")
+    run("meson", "dist", "-C", tmp_path / "dist", "--no-tests", "--allow-dirty", "--formats=gztar")
+    archive = only(tmp_path.glob("dist/meson-dist/*.tar.gz"))
     work, prefix = tmp_path / "work", tmp_path / "prefix"
     shutil.unpack_archive(archive, work)
     run(

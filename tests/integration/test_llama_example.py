@@ -57,7 +57,7 @@ def model(tmp_path_factory):
 def generate(run, root, build_dir, model, tmp_path_factory):
     """Builds the example against the installed library, and runs it with a grammar or without."""
     stage, peers = tmp_path_factory.mktemp("stage"), os.environ["TOPKP_PEERS"]
-    run("meson", "install", "-C", build_dir, "--no-rebuild", "--destdir", stage)
+    run("ninja", "-C", build_dir, "install", DESTDIR=stage)
     [description] = stage.rglob("topkp-llama.pc")
     [header] = stage.rglob("topkp_llama.h")
     libraries = description.parents[1]
