@@ -41,6 +41,7 @@ cpu = '$FOREIGN'
 endian = 'little'
 
 [properties]
+needs_exe_wrapper = true
 sys_root = '$SYSROOT'
 pkg_config_libdir = '$libraries/pkgconfig'
 
