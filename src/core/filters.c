@@ -25,10 +25,10 @@ static tkp_status list_at_least(const tkp_context *context, struct job *job, siz
                           start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
 }
 
-static tkp_status list_nucleus(const tkp_context *context, struct job *job, double p,
-                               float coldness) {
+tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p, float coldness,
+                            struct cut *nucleus) {
     const struct kernel_slots *kernel = start_kernel(context, job, TKP_SLOT_TOP_P, p);
-    return status_of_list(job, kernel->top_p(job, p, coldness));
+    return status_of_list(job, kernel->top_p(job, p, coldness, nucleus));
 }
 
 static void keep_best(struct job *job, size_t k, tkp_ties ties) {
@@ -103,9 +103,7 @@ static float min_p_floor(float best, double min_p, double temperature) {
 }
 
 static void keep_min_p(struct job *job, double min_p, double temperature) {
-    float lowest;
-    float best;
-    job->ops->extent(&job->tokens, &lowest, &best);
+    float best = job->ops->extent(&job->tokens).highest;
     struct cut cut = job->ops->cut_by_logit(&job->tokens, min_p_floor(best, min_p, temperature));
     job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
 }
@@ -119,6 +117,12 @@ bool tkp_keeps_all(const tkp_params *params, size_t vocab) {
            params->min_p == 0;
 }
 
+bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab) {
+    return params->temperature > 0 && effective_k(params) >= vocab && params->top_p < 1 &&
+           params->min_p == 0 && params->min_keep == 1 && params->ties == TKP_TIES_EXACT &&
+           (!params->temperature_last || params->temperature == 1);
+}
+
 /* Everything but min_keep. */
 static tkp_status apply_filters(const tkp_context *context, struct job *job,
                                 const tkp_params *params) {
@@ -127,14 +131,17 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
     if (effective_k(params) < job->row.vocab) {
         TRY(list_top_k(context, job, effective_k(params), params->ties));
         if (params->top_p < 1) {
-            job->ops->weigh(tokens, coldness_of(temperature));
+            job->ops->weigh(tokens, weighing_of_list(job, coldness_of(temperature)));
             struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(params->top_p, tokens->mass));
             job->ops->trim(tokens, cut, params->ties);
         }
     } else if (params->top_p < 1) {
-        TRY(list_nucleus(context, job, params->top_p, coldness_of(temperature)));
+        struct cut cut;
+        TRY(tkp_find_nucleus(context, job, params->top_p, coldness_of(temperature), &cut));
         if (params->ties == TKP_TIES_KEEP)
-            prefer_higher_ids(job, tokens->count);
+            prefer_higher_ids(job, cut.count);
+        else
+            job->ops->trim(tokens, cut, TKP_TIES_EXACT);
     } else {
         float best;
         TRY(tkp_survey(job, &best));

@@ -14,6 +14,13 @@ tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_par
 /* Whether every filter is off, so that a list would be the whole row. */
 bool tkp_keeps_all(const tkp_params *params, size_t vocab);
 
+/* Whether the kept tokens and their weights are just what tkp_find_nucleus() gives. */
+bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab);
+
+/* Runs the top-p kernel, and leaves its list untrimmed. */
+tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p, float coldness,
+                            struct cut *nucleus);
+
 /* Finds the best logit and the job's maxima. */
 tkp_status tkp_survey(struct job *job, float *best);
 

@@ -103,8 +103,18 @@ static int32_t draw_from_kept(struct job *job, const tkp_params *params, double 
         return (int32_t)tokens->ids[0];
     if (tokens->ranked)
         restore_id_order(job);
-    job->ops->weigh(tokens, coldness_of(params->temperature));
-    return (int32_t)tokens->ids[job->ops->draw_from_list(tokens, uniform)];
+    job->ops->weigh(tokens, weighing_of_list(job, coldness_of(params->temperature)));
+    return (int32_t)tokens->ids[job->ops->draw_from_list(tokens, whole_list(tokens), uniform)];
+}
+
+/* Draws through the cut, since trimming a long list costs more than the draw. */
+static int32_t draw_from_nucleus(struct job *job, const tkp_params *params, struct cut nucleus,
+                                 double uniform) {
+    struct tokens *tokens = &job->tokens;
+    if (!tokens->ranked)
+        return (int32_t)tokens->ids[job->ops->draw_from_list(tokens, nucleus, uniform)];
+    job->ops->trim(tokens, nucleus, TKP_TIES_EXACT);
+    return draw_from_kept(job, params, uniform);
 }
 
 static tkp_status sample_row(const tkp_context *context, struct job *job, size_t index,
@@ -117,6 +127,10 @@ static tkp_status sample_row(const tkp_context *context, struct job *job, size_t
         struct weighing weighing = {.coldness = coldness_of(params->temperature)};
         TRY(tkp_survey(job, &weighing.best));
         call->tokens[index] = (int32_t)job->ops->draw_from_row(job, weighing, uniform);
+    } else if (tkp_keeps_nucleus(params, job->row.vocab)) {
+        struct cut nucleus;
+        TRY(tkp_find_nucleus(context, job, params->top_p, coldness_of(params->temperature), &nucleus));
+        call->tokens[index] = draw_from_nucleus(job, params, nucleus, uniform);
     } else {
         TRY(tkp_filter(context, job, params));
         call->tokens[index] = draw_from_kept(job, params, uniform);
@@ -151,10 +165,8 @@ static void reverse(struct tokens *tokens) {
 static void write_candidates(struct job *job, const tkp_params *params, size_t count, int32_t *ids,
                              float *probabilities) {
     struct tokens *tokens = &job->tokens;
-    struct weighing weighing = {.coldness = coldness_of(params->temperature)};
+    struct weighing weighing = weighing_of_list(job, coldness_of(params->temperature));
     struct row kept;
-    float lowest;
-    job->ops->extent(tokens, &lowest, &weighing.best);
     tkp_row_open(&kept, tokens->logits, TKP_FLOAT32, tokens->count);
     /* A list that is cut short still shares its probability with the tokens left out. */
     double total =

@@ -64,7 +64,7 @@ static tkp_status top_k(struct job *job, size_t k) {
 }
 
 /* The same, with a second histogram, of mass, to say how many buckets are needed. */
-static tkp_status top_p(struct job *job, double p, float coldness) {
+static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
     struct histogram histogram;
     struct tokens *tokens = &job->tokens;
     if (!count_buckets(job, &histogram))
@@ -72,7 +72,8 @@ static tkp_status top_p(struct job *job, double p, float coldness) {
     job->ops->collect(job, NULL, LOWEST_LOGIT, job->row.vocab);
     if (tokens->count == 0)
         return TKP_OK;
-    job->ops->weigh(tokens, coldness);
+    struct weighing weighing = weighing_of_list(job, coldness);
+    job->ops->weigh(tokens, weighing);
     uint64_t needed = nucleus_mass(p, tokens->mass);
     uint64_t masses[TKP_MAX_BUCKETS];
     memset(masses, 0, job->buckets.count * sizeof *masses);
@@ -83,8 +84,8 @@ static tkp_status top_p(struct job *job, double p, float coldness) {
     for (uint64_t mass = 0; mass < needed; mass += masses[bucket])
         k += histogram.counts[--bucket];
     list_best(job, &histogram, k);
-    job->ops->weigh(tokens, coldness);
-    tkp_end_at_mass(tokens, needed);
+    job->ops->weigh(tokens, weighing);
+    *nucleus = tkp_end_at_mass(tokens, needed);
     return TKP_OK;
 }
 

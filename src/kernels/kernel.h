@@ -35,6 +35,11 @@ struct cut {
     uint64_t mass;        /* theirs, in a cut by mass */
 };
 
+struct extent {
+    float lowest, highest;
+    size_t unmasked;
+};
+
 /* One row's work. A context keeps one of these for each thread. */
 struct job {
     struct row row;
@@ -52,8 +57,9 @@ struct kernel_slots {
     /* Lists the first n tokens by rank, for any n >= k, or all that are unmasked. The caller trims
      * and sorts what needs it. 1 <= k <= vocab. */
     tkp_status (*top_k)(struct job *job, size_t k);
-    /* Lists exactly the shortest prefix by rank whose mass reaches nucleus_mass(). 0 <= p < 1. */
-    tkp_status (*top_p)(struct job *job, double p, float coldness);
+    /* Lists and weighs a prefix by rank that holds the nucleus, the shortest prefix to reach
+     * nucleus_mass(), and says where that ends. 0 <= p < 1. */
+    tkp_status (*top_p)(struct job *job, double p, float coldness, struct cut *nucleus);
 };
 
 /* How closely mass_below() works. Each step is about three times slower than the last. */
@@ -69,13 +75,13 @@ struct primitives {
     struct cut (*cut_by_count)(struct job *job, size_t k);
     struct cut (*cut_by_mass)(struct job *job, uint64_t mass);
     struct cut (*cut_by_logit)(struct tokens *tokens, float floor);
-    void (*extent)(struct tokens *tokens, float *lowest, float *highest);
+    struct extent (*extent)(struct tokens *tokens);
     void (*trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
     void (*rank)(struct job *job);
-    void (*weigh)(struct tokens *tokens, float coldness);
+    void (*weigh)(struct tokens *tokens, struct weighing weighing);
     struct bracket (*mass_below)(const struct row *row, struct weighing weighing, float ceiling,
                                  enum precision precision);
-    size_t (*draw_from_list)(const struct tokens *tokens, double uniform);
+    size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
     double (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);
     void (*cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
@@ -98,6 +104,15 @@ static inline void clear_tokens(struct tokens *tokens) {
     tokens->count = 0;
     tokens->ranked = false;
     tokens->coldness = 0;
+}
+
+/* The cut that drops nothing. */
+static inline struct cut whole_list(const struct tokens *tokens) {
+    return (struct cut){.logit = LOWEST_LOGIT, .count = tokens->count, .mass = tokens->mass};
+}
+
+static inline struct weighing weighing_of_list(struct job *job, float coldness) {
+    return (struct weighing){job->ops->extent(&job->tokens).highest, coldness};
 }
 
 static inline uint64_t row_mass(const struct job *job, struct weighing weighing) {

@@ -35,18 +35,20 @@ static tkp_status top_k(struct job *job, size_t k) {
     return TKP_OK;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness) {
+static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
     uint64_t mass = 0;
     for (size_t k = 64;; k *= 8) {
         tkp_status status = top_k(job, smaller(k, job->row.vocab));
         if (job->tokens.count == 0)
             return status;
+        struct weighing weighing = weighing_of_list(job, coldness);
         if (mass == 0)
-            mass =
-                nucleus_mass(p, row_mass(job, (struct weighing){job->tokens.logits[0], coldness}));
-        job->ops->weigh(&job->tokens, coldness);
-        if (tkp_end_at_mass(&job->tokens, mass))
+            mass = nucleus_mass(p, row_mass(job, weighing));
+        job->ops->weigh(&job->tokens, weighing);
+        if (job->tokens.mass >= mass) {
+            *nucleus = tkp_end_at_mass(&job->tokens, mass);
             return TKP_OK;
+        }
     }
 }
 

@@ -47,47 +47,45 @@ static size_t keep_digit(struct bucket *bucket, unsigned shift, uint32_t digit, 
     return above;
 }
 
-static void keep_amount(struct job *job, const float *weights, uint64_t amount) {
+static struct cut cut_by_amount(struct job *job, const float *weights, uint64_t amount) {
     struct tokens *tokens = &job->tokens;
     struct bucket bucket = {job->scratch[0], weights, tokens->count};
-    float lowest;
-    float highest;
-    job->ops->extent(tokens, &lowest, &highest);
+    struct extent extent = job->ops->extent(tokens);
+    uint32_t lowest = key_of(extent.lowest);
     for (size_t i = 0; i < bucket.count; i++)
-        bucket.keys[i] = key_of(tokens->logits[i]) - key_of(lowest);
+        bucket.keys[i] = key_of(tokens->logits[i]) - lowest;
     uint64_t goal = amount;
     size_t above = 0;
-    unsigned shift = 32 - (unsigned)__builtin_clz((key_of(highest) - key_of(lowest)) | 1);
+    unsigned shift = 32 - (unsigned)__builtin_clz((key_of(extent.highest) - lowest) | 1);
     while (shift > 0) {
         shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
         above += keep_digit(&bucket, shift, find_digit(&bucket, shift, &goal), job->scratch[1]);
     }
     uint64_t each = amount_of(&bucket, 0);
     size_t ties = (goal + each - 1) / each;
-    struct cut cut = {.logit = logit_of_key(bucket.keys[0] + key_of(lowest)),
+    return (struct cut){.logit = logit_of_key(bucket.keys[0] + lowest),
                       .ties = ties,
                       .surplus = bucket.count - ties,
                       .count = above + ties,
                       .mass = weights ? amount - goal + ties * each : 0};
-    job->ops->trim(tokens, cut, TKP_TIES_EXACT);
 }
 
 static tkp_status top_k(struct job *job, size_t k) {
     tkp_status status = PER_ISA(tkp_sampled_top_k)(job, k);
     if (status == TKP_OK && job->tokens.count > k)
-        keep_amount(job, NULL, k);
+        job->ops->trim(&job->tokens, cut_by_amount(job, NULL, k), TKP_TIES_EXACT);
     return status;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness) {
+static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
     struct weighing weighing = {job->ops->find_maxima(&job->row, job->maxima), coldness};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = row_mass(job, weighing);
     size_t vocab = job->row.vocab;
     job->ops->collect(job, job->maxima, nucleus_floor(weighing, p, total, vocab), vocab);
-    job->ops->weigh(&job->tokens, coldness);
-    keep_amount(job, job->tokens.weights, nucleus_mass(p, total));
+    job->ops->weigh(&job->tokens, weighing);
+    *nucleus = cut_by_amount(job, job->tokens.weights, nucleus_mass(p, total));
     return TKP_OK;
 }
 

@@ -108,11 +108,9 @@ void tkp_list_records(struct job *job, const uint64_t *records, size_t count) {
     tokens->ranked = true;
 }
 
-bool tkp_end_at_mass(struct tokens *tokens, uint64_t mass) {
-    if (tokens->mass < mass)
-        return false;
+struct cut tkp_end_at_mass(struct tokens *tokens, uint64_t mass) {
     tokens->count = 0;
     for (tokens->mass = 0; tokens->mass < mass;)
         tokens->mass += mass_of(tokens->weights[tokens->count++]);
-    return true;
+    return whole_list(tokens);
 }

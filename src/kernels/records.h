@@ -27,8 +27,7 @@ void tkp_sort_heap(uint64_t *heap, size_t count);
 /* Makes the unmasked ones of the sorted records the job's tokens. */
 void tkp_list_records(struct job *job, const uint64_t *records, size_t count);
 
-/* Ends a ranked, weighed list at the token where its mass reaches `mass`; false if it never does.
- */
-bool tkp_end_at_mass(struct tokens *tokens, uint64_t mass);
+/* Ends a ranked, weighed list at the token where it reaches `mass`, which it must hold. */
+struct cut tkp_end_at_mass(struct tokens *tokens, uint64_t mass);
 
 #endif

@@ -21,11 +21,11 @@ static tkp_status top_k(struct job *job, size_t k) {
     return TKP_OK;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness) {
+static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
     tkp_status status = top_k(job, job->row.vocab);
     if (job->tokens.count > 0) {
-        job->ops->weigh(&job->tokens, coldness);
-        tkp_end_at_mass(&job->tokens, nucleus_mass(p, job->tokens.mass));
+        job->ops->weigh(&job->tokens, weighing_of_list(job, coldness));
+        *nucleus = tkp_end_at_mass(&job->tokens, nucleus_mass(p, job->tokens.mass));
     }
     return status;
 }

@@ -68,38 +68,47 @@ static float guess_floor(struct job *job, struct weighing weighing, double p) {
     return fminf(low, weighing.best);
 }
 
-/* Cuts the nucleus out of the tokens that reach `floor`. If it needs more than those, returns false
- * with a lower bound on the row's mass in `total`. */
+/* The cheapest way to bracket the tail that is likely to settle the cut. */
+static enum precision first_precision(size_t head, size_t vocab) {
+    /* A rough bracket is wider than the light tokens at the end of a long nucleus. */
+    if (head < TILE_SIZE)
+        return PRECISION_ROUGH;
+    return head < vocab / 2 ? PRECISION_FINE : PRECISION_EXACT;
+}
+
+/* Looks for the nucleus among the tokens that reach `floor`. If it needs more than those, returns
+ * false with a lower bound on the row's mass in `total`. */
 static bool cut_above(struct job *job, struct weighing weighing, double p, float floor,
-                      uint64_t *total) {
+                      uint64_t *total, struct cut *nucleus) {
     const struct primitives *ops = job->ops;
     struct tokens *head = &job->tokens;
-    ops->collect(job, job->maxima, floor, job->row.vocab);
-    ops->weigh(head, weighing.coldness);
-    /* A rough bracket is wider than the light tokens at the end of a long nucleus. */
-    enum precision precision = head->count < 256 ? PRECISION_ROUGH : PRECISION_FINE;
-    for (;; precision++) {
-        struct bracket tail = ops->mass_below(&job->row, weighing, floor, precision);
+    size_t vocab = job->row.vocab;
+    ops->collect(job, job->maxima, floor, vocab);
+    ops->weigh(head, weighing);
+    for (enum precision precision = first_precision(head->count, vocab);; precision++) {
+        struct bracket tail = {0, 0};
+        if (head->count < vocab)
+            tail = ops->mass_below(&job->row, weighing, floor, precision);
         *total = head->mass + tail.low;
         uint64_t least = nucleus_mass(p, *total);
         if (least > head->mass)
             return false;
-        struct cut cut = ops->cut_by_mass(job, least);
-        if (cut.mass >= nucleus_mass(p, head->mass + tail.high)) {
-            ops->trim(head, cut, TKP_TIES_EXACT);
+        *nucleus = ops->cut_by_mass(job, least);
+        if (nucleus->mass >= nucleus_mass(p, head->mass + tail.high))
             return true;
-        }
     }
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness) {
+static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
     struct weighing weighing = {job->ops->find_maxima(&job->row, job->maxima), coldness};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = 0;
-    float guess = weighing.best < INFINITY ? guess_floor(job, weighing, p) : FLT_MAX;
-    if (!cut_above(job, weighing, p, guess, &total))
-        cut_above(job, weighing, p, nucleus_floor(weighing, p, total, job->row.vocab), &total);
+    float floor = weighing.best < INFINITY ? guess_floor(job, weighing, p) : FLT_MAX;
+    if (!cut_above(job, weighing, p, floor, &total, nucleus)) {
+        floor = nucleus_floor(weighing, p, total, job->row.vocab);
+        cut_above(job, weighing, p, floor, &total, nucleus);
+    }
     return TKP_OK;
 }
 

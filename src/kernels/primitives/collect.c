@@ -7,55 +7,84 @@
 #include "kernels/primitives/primitives.h"
 
 #define CHUNK_TILES ((size_t)16)
+#define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
-VEC_INLINE bool line_reaches(tkp_dtype dtype, const void *logits, size_t first, vf floor) {
-    vm hits = vf_not_less(vf_load_logits(logits, dtype, first), floor);
+/* Bit i says whether line i of the 16 has a hit. The bits gather in vector lanes, which is far
+ * cheaper than moving each comparison out to a general register. */
+VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floor) {
+    vu bits[2] = {vu_zero(), vu_zero()};
     UNROLL(16)
-    for (size_t place = VEC_LANES; place < LINE_SIZE; place += VEC_LANES)
-        hits = vm_or(hits, vf_not_less(vf_load_logits(logits, dtype, first + place), floor));
-    return vm_any(hits);
+    for (size_t line = 0; line < TILE_LINES; line++) {
+        vm hits = vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE), floor);
+        UNROLL(16)
+        for (size_t i = VEC_LANES; i < LINE_SIZE; i += VEC_LANES)
+            hits = vm_or(hits, vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE + i), floor));
+        bits[line % 2] = vu_set_bits(hits, bits[line % 2], 1U << line);
+    }
+    return vu_union(bits[0] | bits[1]);
 }
 
-/* Fills a chunk with tiles from `*next` on, and moves that past them. */
-static size_t sift_tiles(const struct row *row, const float *maxima, vf floor, size_t *next,
-                         uint32_t *tiles) {
+/* Appends first + i for each bit i of the 16. */
+VEC_INLINE size_t append_numbers(uint32_t *list, size_t count, uint32_t first, unsigned bits) {
+    UNROLL(16)
+    for (uint32_t i = 0; i < TILE_LINES; i += VEC_LANES) {
+        unsigned lanes = bits >> i & ALL_LANES;
+        vu_compress(list + count, lanes, vu_lane_numbers() + (first + i));
+        count += vec_count(lanes);
+    }
+    return count;
+}
+
+/* Fills a chunk with tiles from `*next` on, and moves that past them. A line of the maxima stands
+ * for a tile, so they are sifted just as a tile's lines are. */
+static size_t sift_tiles(size_t all, const float *maxima, vf floor, size_t *next, uint32_t *tiles) {
     size_t count = 0;
     size_t tile = *next;
-    for (; tile < row->tiles && count < CHUNK_TILES; tile++) {
-        tiles[count] = (uint32_t)tile;
-        count += !maxima || line_reaches(TKP_FLOAT32, maxima, tile * LINE_SIZE, floor);
+    for (; tile < all && count < CHUNK_TILES; tile += TILE_LINES) {
+        unsigned bits = (1U << smaller(all - tile, TILE_LINES)) - 1;
+        if (maxima)
+            bits &= lines_with_hits(TKP_FLOAT32, maxima + tile * LINE_SIZE, floor);
+        count = append_numbers(tiles, count, (uint32_t)tile, bits);
     }
     *next = tile;
     return count;
 }
 
-VEC_INLINE size_t sift_lines(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
+VEC_INLINE size_t sift_lines(tkp_dtype dtype, struct tiling tiling, const uint32_t *tiles,
                              size_t tile_count, vf floor, uint32_t *lines) {
-    struct tiling tiling = tiling_of(row, dtype);
     size_t count = 0;
-    for (size_t i = 0; i < tile_count; i++) {
-        const void *logits = tile_at(tiling, tiles[i]);
-        uint32_t first_line = tiles[i] * TILE_LINES;
-        UNROLL(16)
-        for (uint32_t line = 0; line < TILE_LINES; line++) {
-            lines[count] = first_line + line;
-            count += line_reaches(dtype, logits, line * LINE_SIZE, floor);
-        }
-    }
+    unsigned bits[2 * CHUNK_TILES];
+    for (size_t i = 0; i < tile_count; i++)
+        bits[i] = lines_with_hits(dtype, tile_at(tiling, tiles[i]), floor);
+    for (size_t i = 0; i < tile_count; i++)
+        count = append_numbers(lines, count, tiles[i] * TILE_LINES, bits[i]);
     return count;
 }
 
-/* Appends the hits of `count` lines that follow one another. NaN counts as a hit. */
-VEC_INLINE size_t append_hits(tkp_dtype dtype, const void *logits, size_t count, vu ids, vf floor,
-                              struct tokens to) {
+/* Appends the hits of `count` lines, either those listed or those from `first` on. NaN is a hit. */
+VEC_INLINE size_t append_hits(tkp_dtype dtype, struct tiling tiling, const uint32_t *listed,
+                              uint32_t first, size_t count, vf floor, struct tokens to) {
+    vf values[BATCH_LINES * LINE_VECTORS];
+    uint32_t lines[BATCH_LINES];
+    const char *logits = listed ? NULL : line_at(tiling, first);
     UNROLL(16)
-    for (size_t place = 0; place < count * LINE_SIZE; place += VEC_LANES) {
-        vf values = vf_load_logits(logits, dtype, place);
-        unsigned hits = vm_lanes(vf_not_less(values, floor));
-        vf_compress(to.logits + to.count, hits, values);
+    for (size_t i = 0; i < count; i++) {
+        lines[i] = listed ? listed[i] : first + (uint32_t)i;
+        const char *line = listed ? line_at(tiling, lines[i]) : logits + i * LINE_SIZE * tiling.size;
+        UNROLL(16)
+        for (size_t v = 0; v < LINE_VECTORS; v++)
+            values[i * LINE_VECTORS + v] = vf_load_logits(line, dtype, v * VEC_LANES);
+    }
+    vu first_ids = vu_lane_numbers() - (uint32_t)tiling.lead;
+    vu ids = first_ids + first * (uint32_t)LINE_SIZE;
+    UNROLL(16)
+    for (size_t i = 0; i < count * LINE_VECTORS; i++, ids += VEC_LANES) {
+        if (listed && i % LINE_VECTORS == 0)
+            ids = first_ids + lines[i / LINE_VECTORS] * (uint32_t)LINE_SIZE;
+        unsigned hits = vm_lanes(vf_not_less(values[i], floor));
+        vf_compress(to.logits + to.count, hits, values[i]);
         vu_compress(to.ids + to.count, hits, ids);
         to.count += vec_count(hits);
-        ids += VEC_LANES;
     }
     return to.count;
 }
@@ -63,18 +92,21 @@ VEC_INLINE size_t append_hits(tkp_dtype dtype, const void *logits, size_t count,
 VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
                                 size_t tile_count, vf floor, bool dense, struct tokens to) {
     struct tiling tiling = tiling_of(row, dtype);
-    vu first_ids = vu_lane_numbers() - (uint32_t)row->lead;
     if (dense) {
-        for (size_t i = 0; i < tile_count; i++)
-            to.count = append_hits(dtype, tile_at(tiling, tiles[i]), TILE_LINES,
-                                   first_ids + tiles[i] * (uint32_t)TILE_SIZE, floor, to);
+        for (size_t i = 0; i < tile_count; i++) {
+            uint32_t first = tiles[i] * TILE_LINES;
+            for (uint32_t line = 0; line < TILE_LINES; line += BATCH_LINES)
+                to.count = append_hits(dtype, tiling, NULL, first + line, BATCH_LINES, floor, to);
+        }
         return to.count;
     }
-    uint32_t lines[CHUNK_TILES * TILE_LINES];
-    size_t line_count = sift_lines(dtype, row, tiles, tile_count, floor, lines);
-    for (size_t i = 0; i < line_count; i++)
-        to.count = append_hits(dtype, line_at(tiling, lines[i]), 1,
-                               first_ids + lines[i] * (uint32_t)LINE_SIZE, floor, to);
+    uint32_t lines[2 * CHUNK_TILES * TILE_LINES];
+    size_t line_count = sift_lines(dtype, tiling, tiles, tile_count, floor, lines);
+    size_t done = 0;
+    for (; line_count - done >= BATCH_LINES; done += BATCH_LINES)
+        to.count = append_hits(dtype, tiling, lines + done, 0, BATCH_LINES, floor, to);
+    for (; done < line_count; done++)
+        to.count = append_hits(dtype, tiling, lines + done, 0, 1, floor, to);
     return to.count;
 }
 
@@ -94,8 +126,8 @@ tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floo
     bool dense = false;
     clear_tokens(tokens);
     for (size_t next = 0; next < row->tiles;) {
-        uint32_t tiles[CHUNK_TILES];
-        size_t tile_count = sift_tiles(row, maxima, vf_splat(floor), &next, tiles);
+        uint32_t tiles[2 * CHUNK_TILES];
+        size_t tile_count = sift_tiles(row->tiles, maxima, vf_splat(floor), &next, tiles);
         size_t before = tokens->count;
         tokens->count = WITH_DTYPE(row->dtype, collect_chunk, row, tiles, tile_count,
                                    vf_splat(floor), dense, *tokens);

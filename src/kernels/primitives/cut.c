@@ -21,30 +21,29 @@ struct search {
     struct prefix through;   /* the tokens that reach `low`: enough */
 };
 
-struct extent {
-    float lowest, highest;
-    size_t unmasked;
-};
-
+/* Two vectors at a time, since each minimum waits for the one before it. */
 static struct extent extent_of(float *values, size_t count) {
     pad_list(values, count, -INFINITY);
-    vf lowest = vf_splat(INFINITY);
-    vf highest = vf_splat(-INFINITY);
-    vu unmasked = vu_zero();
-    for (size_t i = 0; i < count; i += VEC_LANES) {
-        vf logits = vf_load(values + i);
-        vm is_unmasked = vf_greater(logits, vf_splat(-INFINITY));
-        lowest = vf_min(lowest, vf_select(is_unmasked, logits, vf_splat(INFINITY)));
-        highest = vf_max(highest, logits);
-        unmasked = vu_increment(is_unmasked, unmasked);
+    vf lowest[2] = {vf_splat(INFINITY), vf_splat(INFINITY)};
+    vf highest[2] = {vf_splat(-INFINITY), vf_splat(-INFINITY)};
+    vu unmasked[2] = {vu_zero(), vu_zero()};
+    for (size_t first = 0; first < count; first += 2 * VEC_LANES) {
+        UNROLL(2)
+        for (size_t i = 0; i < 2; i++) {
+            vf logits = vf_load(values + first + i * VEC_LANES);
+            vm is_unmasked = vf_greater(logits, vf_splat(-INFINITY));
+            lowest[i] = vf_min(lowest[i], vf_select(is_unmasked, logits, vf_splat(INFINITY)));
+            highest[i] = vf_max(highest[i], logits);
+            unmasked[i] = vu_increment(is_unmasked, unmasked[i]);
+        }
     }
-    return (struct extent){vf_smallest(lowest), vf_largest(highest), vu_sum(unmasked)};
+    return (struct extent){vf_smallest(vf_min(lowest[0], lowest[1])),
+                           vf_largest(vf_max(highest[0], highest[1])),
+                           vu_sum(unmasked[0] + unmasked[1])};
 }
 
-void PER_ISA(tkp_extent)(struct tokens *tokens, float *lowest, float *highest) {
-    struct extent extent = extent_of(tokens->logits, tokens->count);
-    *lowest = extent.lowest;
-    *highest = extent.highest;
+struct extent PER_ISA(tkp_extent)(struct tokens *tokens) {
+    return extent_of(tokens->logits, tokens->count);
 }
 
 /* Guesses that the amount is spread evenly over the range, and aims a little high, so that few
@@ -96,15 +95,23 @@ VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by
 }
 
 VEC_INLINE void drop_settled(struct search *search, float *logits, float *weights, bool by_mass) {
+    struct search from = *search;
     size_t count = 0;
-    for (size_t i = 0; i < search->length; i += VEC_LANES) {
-        vf values = vf_load(search->logits + i);
-        unsigned in_range = vm_lanes(vf_not_less(values, vf_splat(search->low))) &
-                            ~vm_lanes(vf_greater(values, vf_splat(search->high)));
-        vf_compress(logits + count, in_range, values);
+    for (size_t first = 0; first < from.length; first += BATCH_SIZE) {
+        vf values[BATCH_VECTORS];
+        vf their_weights[BATCH_VECTORS];
+        load_batch(from.logits + first, values);
         if (by_mass)
-            vf_compress(weights + count, in_range, vf_load(search->weights + i));
-        count += vec_count(in_range);
+            load_batch(from.weights + first, their_weights);
+        UNROLL(16)
+        for (size_t i = 0; i < BATCH_VECTORS; i++) {
+            unsigned in_range = vm_lanes(vf_not_less(values[i], vf_splat(from.low))) &
+                                ~vm_lanes(vf_greater(values[i], vf_splat(from.high)));
+            vf_compress(logits + count, in_range, values[i]);
+            if (by_mass)
+                vf_compress(weights + count, in_range, their_weights[i]);
+            count += vec_count(in_range);
+        }
     }
     pad_list(logits, count, -INFINITY);
     if (by_mass)
@@ -115,11 +122,30 @@ VEC_INLINE void drop_settled(struct search *search, float *logits, float *weight
     search->set_aside = search->above;
 }
 
+/* Bets that a long list ends near its lowest logit: copies out the bottom of the range without
+ * measuring first, which saves a pass over the rest. A lost bet changes nothing. */
+static void try_bottom(struct search *search, uint64_t goal, float *logits, float *weights) {
+    struct search bottom = *search;
+    bottom.high = choose_pivot(search, goal, 0);
+    drop_settled(&bottom, logits, weights, true);
+    bottom.above = search->through;
+    bottom.above.count -= bottom.length;
+    for (size_t i = 0; i < bottom.length; i += FIXED_SUM_SPAN)
+        bottom.above.amount -=
+            sum_span(weights + i, smaller(FIXED_SUM_SPAN, bottom.length - i), MASS_BITS);
+    bottom.set_aside = bottom.above;
+    if (bottom.above.amount < goal)
+        *search = bottom;
+}
+
 /* Ends when the range is one logit, or its low end exceeds the goal by less than `close_enough`. */
 VEC_INLINE void narrow(struct job *job, struct search *search, uint64_t goal, uint64_t close_enough,
                        bool by_mass) {
     float *logits = job->scratch[0];
     float *weights = logits + job->row.vocab + LIST_PADDING;
+    if (by_mass && search->length > FIXED_SUM_SPAN && search->low < search->high &&
+        search->through.amount - goal < goal / 4)
+        try_bottom(search, goal, logits, weights);
     for (unsigned pass = 0;
          search->low < search->high && search->through.amount - goal >= close_enough; pass++) {
         size_t unsettled = search->through.count - search->above.count;

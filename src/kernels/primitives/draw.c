@@ -4,28 +4,74 @@
 #define BLOCK_TILES ((size_t)8)
 #define NOT_FOUND SIZE_MAX
 
-/* Skips whole tiles, then whole lines, then walks. */
-static size_t first_past(const float *weights, size_t count, uint64_t goal) {
-    size_t place = 0;
-    for (size_t span = TILE_SIZE; span >= LINE_SIZE; span /= TILE_LINES) {
-        for (; count - place > span; place += span) {
-            uint64_t mass = sum_span(weights + place, span, MASS_BITS);
-            if (mass > goal)
+/* The weights to draw from, and which of them count: all, unless there are logits. */
+struct stretch {
+    const float *weights, *logits;
+    float floor;
+    bool takes_ties; /* whether a token at the floor counts */
+};
+
+static uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
+    if (!stretch.logits)
+        return sum_span(stretch.weights + first, count, MASS_BITS);
+    struct fixed_sum sum = {vu_zero(), vu_zero()};
+    vf floor = vf_splat(stretch.floor);
+    for (size_t i = first; i < first + count; i += VEC_LANES) {
+        vf logits = vf_load(stretch.logits + i);
+        vf weights = vf_load(stretch.weights + i);
+        sum = fixed_add(sum,
+                        stretch.takes_ties ? vf_or_zero(vf_not_less(logits, floor), weights)
+                                           : vf_or_zero(vf_greater(logits, floor), weights),
+                        MASS_BITS);
+    }
+    return fixed_total(sum, count, MASS_BITS);
+}
+
+/* Skips long spans, then short ones, then walks. Takes the mass that it passes off the goal. */
+static size_t first_past(struct stretch stretch, size_t place, size_t end, uint64_t *goal) {
+    for (size_t span = FIXED_SUM_SPAN; span > LINE_SIZE; span /= 8) {
+        for (; end - place > span; place += span) {
+            uint64_t mass = mass_from(stretch, place, span);
+            if (mass > *goal)
                 break;
-            goal -= mass;
+            *goal -= mass;
         }
     }
-    for (; place < count; place++) {
-        uint64_t mass = mass_of(weights[place]);
-        if (mass > goal)
+    for (; place < end; place++) {
+        bool counts = !stretch.logits || (stretch.logits[place] > stretch.floor) |
+                                             (stretch.takes_ties & (stretch.logits[place] == stretch.floor));
+        uint64_t mass = counts * mass_of(stretch.weights[place]);
+        if (mass > *goal)
             return place;
-        goal -= mass;
+        *goal -= mass;
     }
     return NOT_FOUND;
 }
 
-size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, double uniform) {
-    return first_past(tokens->weights, tokens->count, draw_mass(uniform, tokens->mass));
+/* The place of the first tie that the cut leaves out. */
+static size_t end_of_ties(const struct tokens *tokens, struct cut cut) {
+    size_t place = 0;
+    size_t left = cut.ties;
+    for (; tokens->count - place > BATCH_SIZE; place += BATCH_SIZE) {
+        uint32_t ties = 0;
+        for (size_t i = 0; i < BATCH_SIZE; i++)
+            ties += tokens->logits[place + i] == cut.logit;
+        if (ties > left)
+            break;
+        left -= ties;
+    }
+    while (tokens->logits[place] != cut.logit || left-- > 0)
+        place++;
+    return place;
+}
+
+size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform) {
+    uint64_t goal = draw_mass(uniform, cut.mass);
+    size_t middle = cut.surplus ? end_of_ties(tokens, cut) : tokens->count;
+    struct stretch stretch = {tokens->weights, tokens->logits, cut.logit, true};
+    size_t place = first_past(stretch, 0, middle, &goal);
+    stretch.takes_ties = false;
+    return place != NOT_FOUND ? place : first_past(stretch, middle, tokens->count, &goal);
 }
 
 VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first, size_t count,
@@ -59,8 +105,10 @@ static size_t draw_at(struct job *job, struct weighing weighing, double uniform,
     size_t first = block * BLOCK_TILES;
     size_t tiles = smaller(BLOCK_TILES, row->tiles - first);
     WITH_DTYPE(row->dtype, weigh_tiles, row, first, tiles, weighing, weights);
-    size_t earliest = first_past(weights, tiles * TILE_SIZE, goal.low - before[block].high);
-    size_t latest = first_past(weights, tiles * TILE_SIZE, goal.high - before[block].low);
+    struct stretch stretch = {.weights = weights};
+    goal = (struct bracket){goal.low - before[block].high, goal.high - before[block].low};
+    size_t earliest = first_past(stretch, 0, tiles * TILE_SIZE, &goal.low);
+    size_t latest = first_past(stretch, 0, tiles * TILE_SIZE, &goal.high);
     if (earliest != latest || latest == NOT_FOUND)
         return NOT_FOUND;
     return first * TILE_SIZE + latest - row->lead;

@@ -34,27 +34,32 @@ VEC_INLINE vf rough_weights(vf logits, struct estimator estimator) {
     return vf_from_bits(vf_bits(vf_max_positive(biased, vf_splat(ROUGH_BIAS + LEAST_POWER))) << 15);
 }
 
-/* The minimax polynomial of degree 5 for 2^f on [0, 1]. */
+/* Adding this rounds a power to a whole number, and leaves that in the low bits. */
+#define FINE_BIAS 0x1.8p23F
+
+/* That whole power of two, times the minimax polynomial of degree 5 for the rest. */
 VEC_INLINE vf fine_weights(vf logits, struct estimator estimator) {
-    vf power = vf_max((logits - estimator.best) * estimator.slope, vf_splat(LEAST_POWER));
-    vf f = vf_fraction(power);
-    vf value = vf_mul_add(f, vf_splat(0.00187757669F), vf_splat(0.00898934063F));
-    value = vf_mul_add(value, f, vf_splat(0.0558263175F));
-    value = vf_mul_add(value, f, vf_splat(0.240153611F));
-    value = vf_mul_add(value, f, vf_splat(0.693153083F));
-    value = vf_mul_add(value, f, vf_splat(0.99999994F));
-    return vf_scale(value, power);
+    vf slope = vf_splat(estimator.slope);
+    vf below_best = vf_max(logits - estimator.best, vf_splat(LEAST_POWER / estimator.slope));
+    vf biased = vf_mul_add(below_best, slope, vf_splat(FINE_BIAS));
+    vf rest = vf_mul_add(below_best, slope, FINE_BIAS - biased);
+    vf value = vf_mul_add(rest, vf_splat(0.00132764713F), vf_splat(0.00967554282F));
+    value = vf_mul_add(value, rest, vf_splat(0.0555071346F));
+    value = vf_mul_add(value, rest, vf_splat(0.240221202F));
+    value = vf_mul_add(value, rest, vf_splat(0.693146944F));
+    value = vf_mul_add(value, rest, vf_splat(1.00000012F));
+    return vf_from_bits(vf_bits(value) + (vf_bits(biased) << 23));
 }
 
 /* The relative error of a sum of fine weights, against SLEEF's.
  *
- * The polynomial as evaluated is within 2e-7, its argument adds 0.5e-7, SLEEF 1.2e-7, and 13 float
- * additions 7.8e-7. The two exponents differ by three roundings, 1.8e-7 of their size; by Jensen's
+ * The polynomial as evaluated is within 2.5e-7, its argument adds 0.3e-7, SLEEF 1.2e-7, and 9 float
+ * additions 5.4e-7. The two exponents differ by three roundings, 1.8e-7 of their size; by Jensen's
  * inequality, the weighted mean of that size is at most log(tokens / sum). */
 static inline double fine_error(double sum, size_t tokens) {
     /* Bounds the logarithm by the float's exponent, which is quicker than calling it. */
     float ratio = (float)((double)tokens / (sum + 0x1p-70));
-    return 1.2e-6 + 1.8e-7 * 0.7 * ((double)(tkp_float_bits(ratio) >> 23) - 126);
+    return 1e-6 + 1.8e-7 * 0.7 * ((double)(tkp_float_bits(ratio) >> 23) - 126);
 }
 
 #endif

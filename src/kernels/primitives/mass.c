@@ -2,15 +2,12 @@
 #include "kernels/primitives/estimates.h"
 #include "kernels/primitives/weights.h"
 
-void PER_ISA(tkp_weigh)(struct tokens *tokens, float coldness) {
-    if (tokens->coldness == coldness)
+void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
+    if (tokens->coldness == weighing.coldness)
         return;
-    struct weighing weighing = {.coldness = coldness};
-    float lowest;
-    PER_ISA(tkp_extent)(tokens, &lowest, &weighing.best);
     pad_list(tokens->logits, tokens->count, -INFINITY);
     tokens->mass = 0;
-    tokens->coldness = coldness;
+    tokens->coldness = weighing.coldness;
     for (size_t i = 0; i < tokens->count; i += FIXED_SUM_SPAN) {
         size_t count = smaller(FIXED_SUM_SPAN, tokens->count - i);
         weigh_span(TKP_FLOAT32, tokens->logits + i, count, weighing, tokens->weights + i);
@@ -18,65 +15,82 @@ void PER_ISA(tkp_weigh)(struct tokens *tokens, float coldness) {
     }
 }
 
+/* Appends the tile's logits that lie below the ceiling. */
+VEC_INLINE size_t append_below(tkp_dtype dtype, const void *logits, float ceiling, float *below,
+                               size_t count) {
+    for (size_t first = 0; first < TILE_SIZE; first += BATCH_SIZE) {
+        vf values[BATCH_VECTORS];
+        UNROLL(16)
+        for (size_t i = 0; i < BATCH_VECTORS; i++)
+            values[i] = vf_load_logits(logits, dtype, first + i * VEC_LANES);
+        UNROLL(16)
+        for (size_t i = 0; i < BATCH_VECTORS; i++) {
+            unsigned lanes = vm_lanes(vf_greater(vf_splat(ceiling), values[i]));
+            vf_compress(below + count, lanes, values[i]);
+            count += vec_count(lanes);
+        }
+    }
+    return count;
+}
+
+/* Only the tokens below the ceiling pay for an exp. */
 VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                struct weighing weighing, float ceiling) {
     struct tiling tiling = tiling_of(row, dtype);
+    float weights[FIXED_SUM_SPAN + BATCH_SIZE];
     uint64_t mass = 0;
-    for (size_t tile = first; tile < end; tile++) {
-        /* Only the tokens below the ceiling pay for an exp. */
-        const void *logits = tile_at(tiling, tile);
-        float below[TILE_SIZE + LINE_SIZE];
-        if (ceiling == INFINITY) {
-            weigh_span(dtype, logits, TILE_SIZE, weighing, below);
-            mass += sum_span(below, TILE_SIZE, MASS_BITS);
-            continue;
-        }
+    for (size_t tile = first; tile < end;) {
         size_t count = 0;
-        for (size_t i = 0; i < TILE_SIZE; i += VEC_LANES) {
-            vf values = vf_load_logits(logits, dtype, i);
-            unsigned lanes = vm_lanes(vf_greater(vf_splat(ceiling), values));
-            vf_compress(below + count, lanes, values);
-            count += vec_count(lanes);
+        if (ceiling == INFINITY) {
+            count = TILE_SIZE;
+            weigh_span(dtype, tile_at(tiling, tile++), count, weighing, weights);
+        } else {
+            while (tile < end && count <= FIXED_SUM_SPAN - TILE_SIZE)
+                count = append_below(dtype, tile_at(tiling, tile++), ceiling, weights, count);
+            pad_list(weights, count, -INFINITY);
+            weigh_span(TKP_FLOAT32, weights, count, weighing, weights);
         }
-        pad_list(below, count, -INFINITY);
-        weigh_span(TKP_FLOAT32, below, count, weighing, below);
-        mass += sum_span(below, count, MASS_BITS);
+        mass += sum_span(weights, count, MASS_BITS);
     }
     return mass;
 }
 
-/* The sum of the estimated weights. No weight passes through more than 13 float additions. */
+VEC_INLINE vf estimated_batch(tkp_dtype dtype, const void *logits, size_t first,
+                              struct estimator estimator, float ceiling, bool fine) {
+    vf weights[BATCH_VECTORS];
+    UNROLL(16)
+    for (size_t i = 0; i < BATCH_VECTORS; i++) {
+        vf x = vf_load_logits(logits, dtype, first + i * VEC_LANES);
+        weights[i] = vf_or_zero(vf_greater(vf_splat(ceiling), x),
+                                fine ? fine_weights(x, estimator) : rough_weights(x, estimator));
+    }
+    UNROLL(16)
+    for (size_t width = BATCH_VECTORS / 2; width > 0; width /= 2) {
+        UNROLL(16)
+        for (size_t i = 0; i < width; i++)
+            weights[i] += weights[i + width];
+    }
+    return weights[0];
+}
+
+/* Kahan's summation keeps the error to that of 9 additions, however long the row: three in a batch,
+ * two of its own and four across the lanes. */
 VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                 struct estimator estimator, float ceiling, bool fine) {
     struct tiling tiling = tiling_of(row, dtype);
-    double total = 0;
+    vf sum = vf_splat(0);
+    vf excess = vf_splat(0);
     for (size_t tile = first; tile < end; tile++) {
         const void *logits = tile_at(tiling, tile);
-        vf sums[LINE_VECTORS] = {0};
         UNROLL(2)
-        for (size_t line = 0; line < TILE_LINES; line += 2) {
-            UNROLL(16)
-            for (size_t v = 0; v < LINE_VECTORS; v++) {
-                vf pair[2];
-                UNROLL(16)
-                for (size_t i = 0; i < 2; i++) {
-                    vf x = vf_load_logits(logits, dtype, (line + i) * LINE_SIZE + v * VEC_LANES);
-                    pair[i] =
-                        vf_or_zero(vf_greater(vf_splat(ceiling), x),
-                                   fine ? fine_weights(x, estimator) : rough_weights(x, estimator));
-                }
-                sums[v] += pair[0] + pair[1];
-            }
+        for (size_t i = 0; i < TILE_SIZE; i += BATCH_SIZE) {
+            vf more = estimated_batch(dtype, logits, i, estimator, ceiling, fine) - excess;
+            vf next = sum + more;
+            excess = (next - sum) - more;
+            sum = next;
         }
-        UNROLL(16)
-        for (size_t width = LINE_VECTORS / 2; width > 0; width /= 2) {
-            UNROLL(16)
-            for (size_t v = 0; v < width; v++)
-                sums[v] += sums[v + width];
-        }
-        total += vf_sum(sums[0]);
     }
-    return total;
+    return vf_sum(sum);
 }
 
 /* Rounding to whole units of mass, and the estimates' clamp, move each token by under 0.51. */

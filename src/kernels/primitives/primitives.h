@@ -19,7 +19,7 @@ size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *samp
 tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough);
 
 /* A value that at least k of `values` reach: the k-th largest, or one that at most k + slack reach.
- * LOWEST_LOGIT if fewer than k are above -inf. Writes a vector past `count`. Uses scratch[0]. */
+ * LOWEST_LOGIT if fewer than k are above -inf. Pads past `count`. Uses scratch[0]. */
 float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
                                  size_t slack);
 
@@ -33,7 +33,7 @@ struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass);
 /* The cut after the last token that reaches `floor`. */
 struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor);
 
-void PER_ISA(tkp_extent)(struct tokens *tokens, float *lowest, float *highest);
+struct extent PER_ISA(tkp_extent)(struct tokens *tokens);
 
 /* Drops what lies beyond the cut, keeping the order. The weights outlive only a cut by mass. */
 void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
@@ -42,8 +42,8 @@ void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
  * scratches. */
 void PER_ISA(tkp_rank)(struct job *job);
 
-/* Fills in the weights and mass of a list that holds the row's best token, unless it has them. */
-void PER_ISA(tkp_weigh)(struct tokens *tokens, float coldness);
+/* Fills in the list's weights and mass, unless it has them at this temperature. */
+void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing);
 
 /* Brackets the mass of the tokens below `ceiling`; of all tokens if that is +inf. */
 struct bracket PER_ISA(tkp_mass_below)(const struct row *row, struct weighing weighing,
@@ -54,8 +54,8 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
                                           struct weighing weighing, float ceiling,
                                           enum precision precision);
 
-/* The place of the drawn token in a weighed list. */
-size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, double uniform);
+/* The place of the token drawn from those within a cut by mass, which prefers lower ids. */
+size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
 
 /* The id drawn from the whole row. Uses both scratches. */
 size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform);
@@ -74,10 +74,22 @@ void PER_ISA(tkp_mask_row)(const struct job *job, void *out);
 /* Copies floats that lie `stride` floats apart. */
 void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count, float *row);
 
-/* Lets loops over a list run to a whole line. */
+/* A loop that compresses loads this many vectors before it stores any. The address of each store
+ * depends on the load before it, and processors often hold a load back until every earlier store's
+ * address is known, which would run the iterations one after another. */
+#define BATCH_VECTORS ((size_t)8)
+#define BATCH_SIZE (BATCH_VECTORS * VEC_LANES)
+
+VEC_INLINE void load_batch(const float *from, vf *batch) {
+    UNROLL(16)
+    for (size_t i = 0; i < BATCH_VECTORS; i++)
+        batch[i] = vf_load(from + i * VEC_LANES);
+}
+
+/* Lets loops over a list run to a whole batch. */
 VEC_INLINE void pad_list(float *values, size_t count, float padding) {
     UNROLL(16)
-    for (size_t i = 0; i < LINE_SIZE; i += VEC_LANES)
+    for (size_t i = 0; i < BATCH_SIZE; i += VEC_LANES)
         vf_store(values + count + i, vf_splat(padding));
 }
 

@@ -137,15 +137,13 @@ static bool mend_order(struct tokens *tokens) {
 static void rank_long(struct job *job) {
     struct tokens *tokens = &job->tokens;
     uint32_t *codes = (uint32_t *)tokens->weights;
-    float lowest;
-    float highest;
-    PER_ISA(tkp_extent)(tokens, &lowest, &highest);
-    if (lowest == highest)
+    struct extent extent = PER_ISA(tkp_extent)(tokens);
+    if (extent.lowest == extent.highest)
         return;
     unsigned count_bits = 64 - (unsigned)__builtin_clzll(tokens->count);
     unsigned bits = (unsigned)smaller(count_bits + 8, MOST_HIGH_BITS + MOST_LOW_BITS);
     unsigned high_bits = (unsigned)smaller(bits / 2, MOST_HIGH_BITS);
-    quantise(tokens, lowest, highest, bits, codes);
+    quantise(tokens, extent.lowest, extent.highest, bits, codes);
     sort_by_codes(job, codes, high_bits, bits - high_bits);
     if (mend_order(tokens))
         return;

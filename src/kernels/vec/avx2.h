@@ -45,6 +45,7 @@ VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountl
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
+VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
 /* For each choice of lanes, their numbers in order, four bits each. */
 #define PLACE(m, i) ((((m) >> (i)) & 1U) * (i) << (4 * __builtin_popcount((m) % (1U << (i)))))
@@ -87,6 +88,12 @@ VEC_INLINE uint32_t vu_sum(vu value) {
     return value[0] + value[1];
 }
 
+VEC_INLINE uint32_t vu_union(vu value) {
+    value |= (vu)swap4((vf)value);
+    value |= (vu)swap2((vf)value);
+    return value[0] | value[1];
+}
+
 VEC_INLINE vf vf_running_sums(vf value) {
     value += (vf)_mm256_slli_si256((__m256i)value, 4);
     value += (vf)_mm256_slli_si256((__m256i)value, 8);
@@ -96,12 +103,6 @@ VEC_INLINE vf vf_running_sums(vf value) {
 
 VEC_INLINE vf vf_splat_last(vf value) {
     return _mm256_permutevar8x32_ps(value, _mm256_set1_epi32(7));
-}
-
-VEC_INLINE vf vf_fraction(vf t) { return t - _mm256_floor_ps(t); }
-
-VEC_INLINE vf vf_scale(vf value, vf t) {
-    return (vf)((vu)value + ((vu)_mm256_cvttps_epi32(_mm256_floor_ps(t)) << 23));
 }
 
 VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf8_u10avx2(value); }

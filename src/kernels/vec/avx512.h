@@ -45,6 +45,10 @@ VEC_INLINE vu vu_increment(vm mask, vu counts) {
     return (vu)_mm512_mask_add_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(1));
 }
 
+VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
+    return (vu)_mm512_mask_or_epi32((__m512i)value, mask, (__m512i)value, _mm512_set1_epi32((int)bits));
+}
+
 /* In a register, since compressing to memory is microcoded on Zen 4; and merging, so that it does
  * not wait for an unrelated register's old value. */
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
@@ -63,6 +67,8 @@ VEC_INLINE uint32_t vu_sum(vu value) {
     return value[0] + value[1];
 }
 
+VEC_INLINE uint32_t vu_union(vu value) { return (uint32_t)_mm512_reduce_or_epi32((__m512i)value); }
+
 VEC_INLINE vf vf_running_sums(vf value) {
     __m512i zero = _mm512_setzero_si512();
     value += (vf)_mm512_alignr_epi32((__m512i)value, zero, 15);
@@ -75,9 +81,4 @@ VEC_INLINE vf vf_splat_last(vf value) {
     return _mm512_permutexvar_ps(_mm512_set1_epi32(15), value);
 }
 
-VEC_INLINE vf vf_fraction(vf t) {
-    return _mm512_reduce_ps(t, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-}
-
-VEC_INLINE vf vf_scale(vf value, vf t) { return _mm512_scalef_ps(value, t); }
 VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf16_u10avx512f(value); }

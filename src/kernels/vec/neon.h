@@ -51,6 +51,7 @@ VEC_INLINE size_t vec_count(unsigned lanes) { return (0x4332322132212110U >> (4 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return vbslq_f32(mask, yes, no); }
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)(mask & (vu)value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - mask; }
+VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
 /* For each choice of lanes, the numbers of their bytes in order. */
 #define LANE(i) (0x03020100U + (i)*0x04040404U)
@@ -83,12 +84,15 @@ VEC_INLINE float vf_smallest(vf value) { return vminvq_f32(value); }
 VEC_INLINE float vf_sum(vf value) { return vaddvq_f32(value); }
 VEC_INLINE uint32_t vu_sum(vu value) { return vaddvq_u32(value); }
 
+VEC_INLINE uint32_t vu_union(vu value) {
+    uint64_t pair = vget_lane_u64(vreinterpret_u64_u32(vget_low_u32(value) | vget_high_u32(value)), 0);
+    return (uint32_t)(pair | pair >> 32);
+}
+
 VEC_INLINE vf vf_running_sums(vf value) {
     value += vextq_f32(vf_splat(0), value, 3);
     return value + vextq_f32(vf_splat(0), value, 2);
 }
 
 VEC_INLINE vf vf_splat_last(vf value) { return vdupq_laneq_f32(value, 3); }
-VEC_INLINE vf vf_fraction(vf t) { return t - vrndmq_f32(t); }
-VEC_INLINE vf vf_scale(vf value, vf t) { return (vf)((vu)value + ((vu)vcvtmq_s32_f32(t) << 23)); }
 VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf4_u10advsimd(value); }

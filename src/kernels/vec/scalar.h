@@ -37,6 +37,7 @@ VEC_INLINE size_t vec_count(unsigned lanes) { return lanes; }
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return mask ? yes : no; }
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return mask ? value : 0; }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts + mask; }
+VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | (bits & (0U - mask)); }
 
 /* The chosen lanes first, in order; anything after them. */
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
@@ -48,15 +49,9 @@ VEC_INLINE float vf_largest(vf value) { return value; }
 VEC_INLINE float vf_smallest(vf value) { return value; }
 VEC_INLINE float vf_sum(vf value) { return value; } /* as a tree */
 VEC_INLINE uint32_t vu_sum(vu value) { return value; }
+VEC_INLINE uint32_t vu_union(vu value) { return value; }
 VEC_INLINE vf vf_running_sums(vf value) { return value; }
 VEC_INLINE vf vf_splat_last(vf value) { return value; }
-
-/* For -100 < t <= 0: t - floor(t), and value * 2^floor(t). */
-VEC_INLINE int32_t scalar_floor(float t) { return (int32_t)t - ((float)(int32_t)t > t); }
-VEC_INLINE vf vf_fraction(vf t) { return t - (float)scalar_floor(t); }
-VEC_INLINE vf vf_scale(vf value, vf t) {
-    return tkp_bits_float(tkp_float_bits(value) + ((uint32_t)scalar_floor(t) << 23));
-}
 
 /* SLEEF's "finz" functions give the same bits on every instruction set. sleef.h hides the scalar
  * one from code built without FMA. */
