@@ -106,10 +106,21 @@ def test_text_and_json_files_hold_what_is_printed(topkp, tmp_path, source, comma
 def test_outputs_that_are_refused(topkp, tmp_path, source):
     assert "would replace" in topkp("sample", source, "--out", source, status=2).stderr
     assert ".pt" in topkp("apply", source, "--out", tmp_path / "out.pt", status=2).stderr
-    for out in [tmp_path / "missing/out.npy", tmp_path, source / "out.npy", ""]:
+    link = tmp_path / "broken link"
+    link.symlink_to("missing")
+    for out in [tmp_path / "missing/out.npy", tmp_path, source / "out.npy", link, ""]:
         assert "cannot write" in topkp("apply", source, "--out", out, status=1).stderr
     assert np.array_equal(np.load(source), LOGITS)
-    assert os.listdir(tmp_path) == ["in.npy"]
+    assert sorted(os.listdir(tmp_path)) == [link.name, "in.npy"]
+
+
+@pytest.mark.parametrize("out", ["-", "/dev/fd/1"])
+def test_standard_output_by_name_keeps_what_came_before(topkp, tmp_path, source, out):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as appending:
+        topkp("sample", source, "-k", 1, "--out", out, stdout=appending, cwd=tmp_path)
+    assert log.read_text().split() == ["earlier", *map(str, RANKED[..., 0].ravel())]
 
 
 def test_a_file_too_large_for_the_disk_is_refused_at_once(topkp, tmp_path):

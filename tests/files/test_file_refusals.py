@@ -130,6 +130,7 @@ PAST_LIMITS = {
     "no vocabulary": (npy_header((5, 0)), "1 to 4194304"),
     "rows": (npy_header((2**31, 1)), "2147483647"),
     "rows that overflow": (npy_header((2**30, 2**34, 1)), "2147483647"),
+    "a huge axis beside an empty one": (npy_header((0, 2**64, 1)), "2147483647"),
     "axes": (npy_header((1,) * 9), "limit of 8"),
     "npy header": (b"\x93NUMPY\2\0" + (2**31).to_bytes(4, "little"), "limit of 4194304"),
     "safetensors header": ((2**31).to_bytes(8, "little") + b'{"', "limit of 4194304"),

@@ -25,7 +25,8 @@ static bool run_request(struct invocation *invocation, const struct poptOption *
     const struct poptOption options[] = {
         INCLUDE_OPTIONS(own, "Parameters (one value, or one for each row as in 1,2,3):"),
         INCLUDE_OPTIONS(files, "Files (FILE is .npy, .safetensors or a raw dump):"),
-        INCLUDE_OPTIONS(speed, "Speed (none of these changes the answer):"), POPT_TABLEEND};
+        INCLUDE_OPTIONS(speed, "Other options (the first four change only the speed):"),
+        POPT_TABLEEND};
     request.threads = 1;
     if (!parse_options(invocation, options, failure))
         return false;

@@ -45,9 +45,11 @@ bool layout_count_rows(struct layout *layout, struct failure *failure) {
                     "the vocabulary (the last axis) is %" PRIu64 ", outside the limits of 1 to %d",
                     vocab, TKP_MAX_VOCAB);
     uint64_t rows = 1;
-    for (size_t axis = 0; axis + 1 < shape->axes; axis++)
-        if (__builtin_mul_overflow(rows, shape->lengths[axis], &rows) || rows > TKP_MAX_ROWS)
+    for (size_t axis = 0; axis + 1 < shape->axes; axis++) {
+        rows *= shape->lengths[axis];
+        if (shape->lengths[axis] > TKP_MAX_ROWS || rows > TKP_MAX_ROWS)
             return fail(failure, "there are more rows than the limit of %d", TKP_MAX_ROWS);
+    }
     layout->rows = rows;
     layout->vocab = vocab;
     return true;

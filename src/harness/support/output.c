@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -38,8 +37,14 @@ static mode_t new_file_mode(void) {
     return 0666 & ~mask;
 }
 
-/* Leaves the stream NULL, and errno set, on failure. */
-static void open_temporary(struct output *output, mode_t mode) {
+static void adopt_descriptor(struct output *output, int descriptor) {
+    output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (!output->stream && descriptor >= 0)
+        close(descriptor);
+}
+
+/* `replaced` is NULL for a new file. */
+static void open_temporary(struct output *output, const struct stat *replaced) {
     const char *slash = strrchr(output->path, '/');
     int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
     char *name = format_text("%.*s.topkp-XXXXXX", folder_length, output->path);
@@ -50,26 +55,38 @@ static void open_temporary(struct output *output, mode_t mode) {
     }
     output->temporary = name;
     remove_on_signal(name);
-    (void)fchmod(descriptor, mode); /* some file systems have no modes */
-    output->stream = fdopen(descriptor, "wb");
-    if (!output->stream)
-        close(descriptor);
+    /* Either may fail: only root can give a file away, and some file systems have no modes. */
+    (void)!(replaced && fchown(descriptor, replaced->st_uid, replaced->st_gid));
+    (void)fchmod(descriptor, replaced ? replaced->st_mode & 0777 : new_file_mode());
+    adopt_descriptor(output, descriptor);
 }
 
+bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_standard_output(const struct stat *file) {
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(file, &standard);
+}
+
+/* Leaves the stream NULL, and errno set, on failure. */
 static void open_stream(struct output *output, const char *path) {
     struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    /* A rename would replace a read-only file, which its owner meant to keep. */
-    if (exists ? access(path, W_OK) != 0 : errno != ENOENT || !*path)
+    bool exists = lstat(path, &existing) == 0;
+    /* A rename would replace a broken link, or a read-only file that its owner meant to keep. */
+    if (exists ? stat(path, &existing) != 0 || access(path, W_OK) != 0 : errno != ENOENT || !*path)
         return;
-    bool replaces_file = exists && S_ISREG(existing.st_mode);
-    output->path = replaces_file ? realpath(path, NULL) : strdup(path);
+    bool replaces = exists && S_ISREG(existing.st_mode) && !is_standard_output(&existing);
+    output->path = replaces ? realpath(path, NULL) : strdup(path);
     if (!output->path)
         return;
-    if (exists && !replaces_file)
-        output->stream = fopen(path, "wb");
+    if (replaces || !exists)
+        open_temporary(output, replaces ? &existing : NULL);
+    else if (is_standard_output(&existing)) /* /dev/stdout, which the shell may be appending to */
+        adopt_descriptor(output, dup(STDOUT_FILENO));
     else
-        open_temporary(output, exists ? existing.st_mode & 0777 : new_file_mode());
+        output->stream = fopen(path, "wb");
 }
 
 static bool check_room(const struct output *output, uint64_t bytes, struct failure *failure) {

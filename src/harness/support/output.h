@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 struct output {
     FILE *stream; /* write here; output_commit() reports any error */
@@ -33,6 +34,8 @@ bool check_writable(const char *path, uint64_t expected_bytes, struct failure *f
 /* Replaces `path` with `value` and a newline. `flags` are json_dumpf's. A NULL value counts as a
  * failed allocation. */
 bool write_json_file(const char *path, const json_t *value, size_t flags, struct failure *failure);
+
+bool is_same_file(const struct stat *a, const struct stat *b);
 
 /* As `mkdir -p`. */
 bool make_folders(const char *path, struct failure *failure);

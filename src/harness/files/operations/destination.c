@@ -6,10 +6,6 @@
 #include <errno.h>
 #include <string.h>
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Names whose readers would be misled by anything that we can write. */
 static bool has_foreign_extension(const char *name) {
     static const char *const extensions[] = {".npz", ".pt", ".pth", ".pkl", ".csv", ".gz"};
@@ -79,7 +75,8 @@ bool destination_open(struct destination *destination, const struct request *req
         .listing = {.stream = stdout, .json = request->json, .operation = request->operation},
         .width = width,
     };
-    if (request->out && !open_file(destination, request, source, failure))
+    bool to_file = request->out && strcmp(request->out, "-") != 0;
+    if (to_file && !open_file(destination, request, source, failure))
         return false;
     if (destination->listing.stream)
         listing_begin(&destination->listing, &source->layout, seed);
