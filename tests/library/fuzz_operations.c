@@ -8,9 +8,9 @@
 #include <string.h>
 
 struct header {
+    uint8_t flags, dtype, vocab_shift;
+    uint16_t seed, vocab, top_k, min_keep, k, stride;
     double top_p, min_p, temperature, uniform;
-    uint16_t vocab, top_k, min_keep, k, stride, seed;
-    uint8_t dtype, vocab_shift, flags;
 };
 
 enum {
@@ -57,22 +57,21 @@ static void overlay(uint8_t *row, size_t vocab, size_t logit_size, const struct 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static struct checker checker;
     static _Alignas(float) uint8_t row[(UINT16_MAX + 1) * sizeof(float)];
-    struct header header;
-    if (size < sizeof header)
-        return 0;
-    memcpy(&header, data, sizeof header);
+    struct header header = {0};
+    size_t header_size = size < sizeof header ? size : sizeof header;
+    memcpy(&header, data, header_size);
     if (!checker.entrants && !checker_open(&checker, NULL, NULL))
         abort();
 
     /* Most rows are short, and so quick. */
-    unsigned shift = header.vocab_shift == UINT8_MAX ? 0 : 3 + header.vocab_shift % 13;
+    unsigned shift =
+        header.vocab_shift < 250 ? 6 + header.vocab_shift % 10 : 255 - header.vocab_shift;
     size_t vocab = 1 + (header.vocab >> shift);
     tkp_dtype dtype = (tkp_dtype)(header.dtype % 3);
     size_t logit_size = ref_dtype_size(dtype);
     struct dice dice = {header.seed};
     make_row(&dice, row, dtype, vocab);
-    overlay(row, vocab, logit_size, &header, data + sizeof header,
-            (size - sizeof header) / logit_size);
+    overlay(row, vocab, logit_size, &header, data + header_size, (size - header_size) / logit_size);
     snprintf(checker.row_text, sizeof checker.row_text, "%zu logits of dtype %d", vocab, dtype);
 
     struct settings settings = header.flags & GENERATED_SETTINGS

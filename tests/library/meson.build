@@ -61,5 +61,5 @@ if get_option('fuzzers')
     'fuzz_operations.c',
     dependencies: [reference_dep, fuzz_dep],
   )
-  test('operations', fuzz_operations, args: fuzz_args + '-len_control=0', suite: 'fuzz', timeout: 900)
+  test('operations', fuzz_operations, args: fuzz_args, suite: 'fuzz', timeout: 900)
 endif
