@@ -71,8 +71,9 @@ static void stop_threads(tkp_context *context) {
 }
 
 void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
+    /* Between two batches the model needs the cores, so the workers sleep rather than spin. */
     if (has_threads(context))
-        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads, 0);
+        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads, PTHREADPOOL_FLAG_YIELD_WORKERS);
     else
         work(argument, 0);
 }

@@ -5,6 +5,10 @@
 #include <string.h>
 #include <topkp.h>
 
+/* The bits of -inf. */
+#define F16_MASKED 0xFC00
+#define BF16_MASKED 0xFF80
+
 static inline uint32_t tkp_float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -15,4 +15,7 @@ static inline float logit_of_key(uint32_t key) {
     return tkp_bits_float(key >= 0x80000000U ? key - 0x80000000U : 0U - key);
 }
 
+/* The bits that a number needs; at least 1. */
+static inline unsigned bit_length(uint32_t number) { return 32 - (unsigned)__builtin_clz(number | 1); }
+
 #endif

@@ -56,7 +56,7 @@ static struct cut cut_by_amount(struct job *job, const float *weights, uint64_t 
         bucket.keys[i] = key_of(tokens->logits[i]) - lowest;
     uint64_t goal = amount;
     size_t above = 0;
-    unsigned shift = 32 - (unsigned)__builtin_clz((key_of(extent.highest) - lowest) | 1);
+    unsigned shift = bit_length(key_of(extent.highest) - lowest);
     while (shift > 0) {
         shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
         above += keep_digit(&bucket, shift, find_digit(&bucket, shift, &goal), job->scratch[1]);

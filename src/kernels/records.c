@@ -81,7 +81,7 @@ static void sort_coarsely(uint64_t *records, size_t count, unsigned depth) {
 }
 
 void tkp_sort_records(uint64_t *records, size_t count) {
-    sort_coarsely(records, count, 2 * (64 - (unsigned)__builtin_clzll(count | 1)));
+    sort_coarsely(records, count, 2 * bit_length((uint32_t)count));
     for (size_t i = 1; i < count; i++) {
         uint64_t record = records[i];
         size_t place = i;

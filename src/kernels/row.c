@@ -1,5 +1,7 @@
 #include "kernels/row.h"
 
+#define CACHE_LINE 64
+
 static void copy_edge(struct row *row, size_t tile) {
     size_t size = tkp_dtype_size(row->dtype);
     struct tile_span span = row_span(row, tile);
@@ -15,7 +17,7 @@ void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t v
     row->logits = logits;
     row->dtype = dtype;
     row->vocab = vocab;
-    row->lead = (uintptr_t)logits / tkp_dtype_size(dtype) % LINE_SIZE;
+    row->lead = (uintptr_t)logits % CACHE_LINE / tkp_dtype_size(dtype);
     row->tiles = (row->lead + vocab + TILE_SIZE - 1) / TILE_SIZE;
     copy_edge(row, 0);
     if (row->tiles > 1)

@@ -49,7 +49,7 @@ static inline void fill_masked(void *logits, tkp_dtype dtype, size_t count) {
             ((float *)logits)[i] = -INFINITY;
         return;
     }
-    uint16_t masked = dtype == TKP_FLOAT16 ? 0xFC00 : 0xFF80;
+    uint16_t masked = dtype == TKP_FLOAT16 ? F16_MASKED : BF16_MASKED;
     for (size_t i = 0; i < count; i++)
         ((uint16_t *)logits)[i] = masked;
 }

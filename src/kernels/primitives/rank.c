@@ -51,58 +51,68 @@ static void counts_to_starts(uint32_t *counts, size_t length) {
     }
 }
 
-/* Sorts by rising code, of `high_bits + low_bits` bits. */
-static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned high_bits,
-                          unsigned low_bits) {
+/* Sorts by rising code: the `bits` bits from `shift` up. Few bits take one pass, more take two. */
+static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned shift, unsigned bits) {
     float *restrict logits = job->tokens.logits;
     uint32_t *restrict ids = job->tokens.ids;
     uint64_t *restrict words = job->scratch[0];
     uint64_t *restrict by_low = job->scratch[1];
     size_t count = job->tokens.count;
+    bool one_pass = bits <= MOST_LOW_BITS && (size_t)1 << bits <= 4 * count;
+    unsigned high_bits = one_pass ? 0 : (unsigned)smaller(bits / 2, MOST_HIGH_BITS);
+    unsigned low_bits = bits - high_bits;
     uint32_t high_starts[1 << MOST_HIGH_BITS];
     uint32_t low_starts[1 << MOST_LOW_BITS];
-    memset(high_starts, 0, sizeof(uint32_t) << high_bits);
-    memset(low_starts, 0, sizeof(uint32_t) << low_bits);
+    size_t high_digits = larger((size_t)1 << high_bits, LINE_SIZE);
+    size_t low_digits = larger((size_t)1 << low_bits, LINE_SIZE);
+    memset(high_starts, 0, high_digits * sizeof *high_starts);
+    memset(low_starts, 0, low_digits * sizeof *low_starts);
 
     for (size_t i = 0; i < count; i++) {
-        uint32_t top = codes[i] >> low_bits << ID_BITS | ids[i];
-        words[i] = (uint64_t)top << 32 | tkp_float_bits(logits[i]);
-        codes[i] &= (1U << low_bits) - 1;
+        uint32_t code = codes[i] >> shift & ((1U << bits) - 1);
+        words[i] = (uint64_t)(code >> low_bits << ID_BITS | ids[i]) << 32 | tkp_float_bits(logits[i]);
+        codes[i] = code & ((1U << low_bits) - 1);
     }
     UNROLL(4)
     for (size_t i = 0; i < count; i++) {
         low_starts[codes[i]]++;
-        high_starts[words[i] >> (32 + ID_BITS)]++;
+        if (!one_pass)
+            high_starts[words[i] >> (32 + ID_BITS)]++;
     }
-    counts_to_starts(low_starts, (size_t)1 << low_bits);
-    counts_to_starts(high_starts, (size_t)1 << high_bits);
+    counts_to_starts(low_starts, low_digits);
     UNROLL(4)
     for (size_t i = 0; i < count; i++)
         by_low[low_starts[codes[i]]++] = words[i];
-    UNROLL(4)
-    for (size_t i = 0; i < count; i++)
-        words[high_starts[by_low[i] >> (32 + ID_BITS)]++] = by_low[i];
+    if (!one_pass) {
+        counts_to_starts(high_starts, high_digits);
+        UNROLL(4)
+        for (size_t i = 0; i < count; i++)
+            words[high_starts[by_low[i] >> (32 + ID_BITS)]++] = by_low[i];
+    }
+    const uint64_t *sorted = one_pass ? by_low : words;
     for (size_t i = 0; i < count; i++) {
-        logits[i] = tkp_bits_float((uint32_t)words[i]);
-        ids[i] = (uint32_t)(words[i] >> 32) & ((1U << ID_BITS) - 1);
+        logits[i] = tkp_bits_float((uint32_t)sorted[i]);
+        ids[i] = (uint32_t)(sorted[i] >> 32) & ((1U << ID_BITS) - 1);
     }
 }
 
-/* Codes that never rise with the logit. They follow the logarithm of its height over the lowest
- * one, so they are finest where tokens crowd, and an outlier costs only a few bits. */
-static void quantise(const struct tokens *tokens, float lowest, float highest, unsigned bits,
-                     uint32_t *restrict codes) {
+/* Writes codes that never rise with the logit, and returns the union of their bits. They follow the
+ * logarithm of its height over the lowest one, so they are finest where tokens crowd, and an
+ * outlier costs only a few bits. */
+static uint32_t quantise(const struct tokens *tokens, struct extent extent,
+                         uint32_t *restrict codes) {
     const float *logits = tokens->logits;
-    size_t step = tokens->count / 8;
-    float typical =
-        fminf(fmaxf(logits[step], logits[5 * step]), fmaxf(logits[3 * step], logits[7 * step]));
-    float knee = 2 * fabsf(typical - lowest);
-    uint32_t top = tkp_float_bits(highest - lowest + knee);
-    uint32_t span = top - tkp_float_bits(knee);
-    unsigned span_bits = 32 - (unsigned)__builtin_clz(span | 1);
-    unsigned shift = span_bits > bits ? span_bits - bits : 0;
-    for (size_t i = 0; i < tokens->count; i++)
-        codes[i] = (top - tkp_float_bits(logits[i] - lowest + knee)) >> shift;
+    size_t count = tokens->count;
+    float a = fmaxf(logits[count / 8], logits[count / 8 * 5]);
+    float b = fmaxf(logits[count / 8 * 3], logits[count / 8 * 7]);
+    float knee = 2 * fabsf(fminf(a, b) - extent.lowest); /* twice a typical height */
+    uint32_t top = tkp_float_bits(extent.highest - extent.lowest + knee);
+    uint32_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        codes[i] = top - tkp_float_bits(logits[i] - extent.lowest + knee);
+        used |= codes[i];
+    }
+    return used;
 }
 
 /* Insertion sort for a list that is nearly in order. Gives up, stably, if it is not. */
@@ -140,17 +150,20 @@ static void rank_long(struct job *job) {
     struct extent extent = PER_ISA(tkp_extent)(tokens);
     if (extent.lowest == extent.highest)
         return;
-    unsigned count_bits = 64 - (unsigned)__builtin_clzll(tokens->count);
-    unsigned bits = (unsigned)smaller(count_bits + 8, MOST_HIGH_BITS + MOST_LOW_BITS);
-    unsigned high_bits = (unsigned)smaller(bits / 2, MOST_HIGH_BITS);
-    quantise(tokens, extent.lowest, extent.highest, bits, codes);
-    sort_by_codes(job, codes, high_bits, bits - high_bits);
+    uint32_t used = quantise(tokens, extent, codes);
+    if (used) {
+        /* 256 codes a token make collisions rare. 16-bit logits leave the low bits unused. */
+        unsigned wanted = (unsigned)smaller(bit_length((uint32_t)tokens->count) + 8,
+                                            MOST_HIGH_BITS + MOST_LOW_BITS);
+        unsigned bits = (unsigned)smaller(wanted, bit_length(used >> __builtin_ctz(used)));
+        sort_by_codes(job, codes, bit_length(used) - bits, bits);
+    }
     if (mend_order(tokens))
         return;
     for (unsigned shift = 0; shift < 32; shift += 16) {
         for (size_t i = 0; i < tokens->count; i++)
-            codes[i] = (~key_of(tokens->logits[i]) >> shift) & 0xFFFFU;
-        sort_by_codes(job, codes, 8, 8);
+            codes[i] = ~key_of(tokens->logits[i]);
+        sort_by_codes(job, codes, shift, 16);
     }
 }
 

@@ -1,26 +1,63 @@
 /* Two cheap looks at a row, from which kernels choose a floor: tile maxima, and a sample. */
 #include "kernels/primitives/primitives.h"
 
+VEC_INLINE vm wide_maxima(const float *logits, vf *columns) {
+    vm nans = vm_none();
+    UNROLL(16)
+    for (size_t line = 0; line < TILE_LINES; line += 2) {
+        UNROLL(16)
+        for (size_t v = 0; v < LINE_VECTORS; v++) {
+            vf a = vf_load(logits + line * LINE_SIZE + v * VEC_LANES);
+            vf b = vf_load(logits + (line + 1) * LINE_SIZE + v * VEC_LANES);
+            nans = vm_or(nans, vf_either_nan(a, b));
+            columns[v] = line == 0 ? vf_max(a, b) : vf_max(columns[v], vf_max(a, b));
+        }
+    }
+    return nans;
+}
+
+/* 16-bit logits are compared as integers, twice as many to a vector, and only the maxima converted.
+ * The largest is the signed maximum, unless all are negative: then it is the minimum. A positive NaN
+ * wins the signed maximum, and a negative one the unsigned. */
+VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns) {
+    enum { WIDTH = 2 * VEC_LANES > LINE_SIZE ? 2 * VEC_LANES : LINE_SIZE };
+    uint16_t minus_infinity = dtype == TKP_FLOAT16 ? F16_MASKED : BF16_MASKED;
+    uint16_t largest[WIDTH];
+    UNROLL(1)
+    for (size_t column = 0; column < WIDTH; column++) {
+        int16_t signed_most = INT16_MIN;
+        uint16_t least = UINT16_MAX;
+        uint16_t most = 0;
+        UNROLL(16)
+        for (size_t first = 0; first < TILE_SIZE; first += WIDTH) {
+            uint16_t bits = logits[first + column];
+            signed_most = (int16_t)bits > signed_most ? (int16_t)bits : signed_most;
+            least = bits < least ? bits : least;
+            most = bits > most ? bits : most;
+        }
+        uint16_t best = signed_most >= 0 ? (uint16_t)signed_most : least;
+        largest[column] = most > minus_infinity ? most : best;
+    }
+    vm nans = vm_none();
+    UNROLL(16)
+    for (size_t v = 0; v < LINE_VECTORS; v++) {
+        vf a = vf_load_logits(largest, dtype, v * VEC_LANES);
+        vf b = vf_load_logits(largest, dtype, v * VEC_LANES + WIDTH - LINE_SIZE);
+        nans = vm_or(nans, vf_either_nan(a, b));
+        columns[v] = vf_max(a, b);
+    }
+    return nans;
+}
+
 VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima) {
     struct tiling tiling = tiling_of(row, dtype);
     vf best = vf_splat(-INFINITY);
     vm nans = vm_none();
-    for (size_t tile = 0; tile < row->tiles; tile++) {
+    for (size_t tile = 0, tiles = row->tiles; tile < tiles; tile++) {
         const void *logits = tile_at(tiling, tile);
         vf columns[LINE_VECTORS];
-        vm tile_nans = vm_none();
-        UNROLL(16)
-        for (size_t line = 0; line < TILE_LINES; line += 2) {
-            UNROLL(16)
-            for (size_t v = 0; v < LINE_VECTORS; v++) {
-                size_t place = line * LINE_SIZE + v * VEC_LANES;
-                vf a = vf_load_logits(logits, dtype, place);
-                vf b = vf_load_logits(logits, dtype, place + LINE_SIZE);
-                tile_nans = vm_or(tile_nans, vf_either_nan(a, b));
-                columns[v] = line == 0 ? vf_max(a, b) : vf_max(columns[v], vf_max(a, b));
-            }
-        }
-        nans = vm_or(nans, tile_nans);
+        nans = vm_or(nans, dtype == TKP_FLOAT32 ? wide_maxima(logits, columns)
+                                                : narrow_maxima(dtype, logits, columns));
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++) {
             vf_store(maxima + tile * LINE_SIZE + v * VEC_LANES, columns[v]);

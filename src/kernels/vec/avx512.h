@@ -39,7 +39,7 @@ VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_mov_ps(no, mask, yes); }
-VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm512_maskz_mov_ps(mask, value); }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)_mm512_maskz_mov_epi32(mask, (__m512i)value); }
 
 VEC_INLINE vu vu_increment(vm mask, vu counts) {
     return (vu)_mm512_mask_add_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(1));
