@@ -222,7 +222,8 @@ TKP_API tkp_status tkp_softmax(tkp_context *context, const tkp_batch *batch, flo
                                ptrdiff_t out_stride, tkp_error *error);
 
 /* The running sums of each row, as float32, each within 1e-6 * sum(|x|) of float64's. No row is
- * bad: NaN and infinities carry on into the later sums, and may appear once sum(|x|) overflows. `out` is as in tkp_softmax. */
+ * bad: NaN and infinities carry on into the later sums, and may appear once sum(|x|) overflows.
+ * `out` is as in tkp_softmax. */
 TKP_API tkp_status tkp_cumsum(tkp_context *context, const tkp_batch *batch, float *out,
                               ptrdiff_t out_stride, tkp_error *error);
 

@@ -73,7 +73,8 @@ static void stop_threads(tkp_context *context) {
 void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
     /* Between two batches the model needs the cores, so the workers sleep rather than spin. */
     if (has_threads(context))
-        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads, PTHREADPOOL_FLAG_YIELD_WORKERS);
+        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads,
+                                   PTHREADPOOL_FLAG_YIELD_WORKERS);
     else
         work(argument, 0);
 }

@@ -129,7 +129,8 @@ static tkp_status sample_row(const tkp_context *context, struct job *job, size_t
         call->tokens[index] = (int32_t)job->ops->draw_from_row(job, weighing, uniform);
     } else if (tkp_keeps_nucleus(params, job->row.vocab)) {
         struct cut nucleus;
-        TRY(tkp_find_nucleus(context, job, params->top_p, coldness_of(params->temperature), &nucleus));
+        TRY(tkp_find_nucleus(context, job, params->top_p, coldness_of(params->temperature),
+                             &nucleus));
         call->tokens[index] = draw_from_nucleus(job, params, nucleus, uniform);
     } else {
         TRY(tkp_filter(context, job, params));

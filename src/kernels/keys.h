@@ -16,6 +16,8 @@ static inline float logit_of_key(uint32_t key) {
 }
 
 /* The bits that a number needs; at least 1. */
-static inline unsigned bit_length(uint32_t number) { return 32 - (unsigned)__builtin_clz(number | 1); }
+static inline unsigned bit_length(uint32_t number) {
+    return 32 - (unsigned)__builtin_clz(number | 1);
+}
 
 #endif

@@ -64,10 +64,10 @@ static struct cut cut_by_amount(struct job *job, const float *weights, uint64_t 
     uint64_t each = amount_of(&bucket, 0);
     size_t ties = (goal + each - 1) / each;
     return (struct cut){.logit = logit_of_key(bucket.keys[0] + lowest),
-                      .ties = ties,
-                      .surplus = bucket.count - ties,
-                      .count = above + ties,
-                      .mass = weights ? amount - goal + ties * each : 0};
+                        .ties = ties,
+                        .surplus = bucket.count - ties,
+                        .count = above + ties,
+                        .mass = weights ? amount - goal + ties * each : 0};
 }
 
 static tkp_status top_k(struct job *job, size_t k) {

@@ -7,7 +7,8 @@ tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
     const struct primitives *ops = job->ops;
     size_t vocab = job->row.vocab;
     float *sample = job->scratch[1];
-    size_t size = ops->take_sample(&job->row, (size_t)(cbrtf((float)k * (float)vocab) / 3) + 16, sample);
+    size_t size =
+        ops->take_sample(&job->row, (size_t)(cbrtf((float)k * (float)vocab) / 3) + 16, sample);
     float expected = (float)k * (float)size / (float)vocab;
     float deviation = sqrtf(expected);
     /* Three deviations to spare; then far more; then no floor at all. */

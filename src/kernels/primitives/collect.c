@@ -18,7 +18,8 @@ VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floo
         vm hits = vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE), floor);
         UNROLL(16)
         for (size_t i = VEC_LANES; i < LINE_SIZE; i += VEC_LANES)
-            hits = vm_or(hits, vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE + i), floor));
+            hits = vm_or(hits,
+                         vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE + i), floor));
         bits[line % 2] = vu_set_bits(hits, bits[line % 2], 1U << line);
     }
     return vu_union(bits[0] | bits[1]);
@@ -70,7 +71,8 @@ VEC_INLINE size_t append_hits(tkp_dtype dtype, struct tiling tiling, const uint3
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
         lines[i] = listed ? listed[i] : first + (uint32_t)i;
-        const char *line = listed ? line_at(tiling, lines[i]) : logits + i * LINE_SIZE * tiling.size;
+        const char *line =
+            listed ? line_at(tiling, lines[i]) : logits + i * LINE_SIZE * tiling.size;
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++)
             values[i * LINE_VECTORS + v] = vf_load_logits(line, dtype, v * VEC_LANES);

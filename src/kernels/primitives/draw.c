@@ -38,8 +38,9 @@ static size_t first_past(struct stretch stretch, size_t place, size_t end, uint6
         }
     }
     for (; place < end; place++) {
-        bool counts = !stretch.logits || (stretch.logits[place] > stretch.floor) |
-                                             (stretch.takes_ties & (stretch.logits[place] == stretch.floor));
+        bool counts =
+            !stretch.logits || (stretch.logits[place] > stretch.floor) |
+                                   (stretch.takes_ties & (stretch.logits[place] == stretch.floor));
         uint64_t mass = counts * mass_of(stretch.weights[place]);
         if (mass > *goal)
             return place;
@@ -78,8 +79,7 @@ VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first
                             struct weighing weighing, float *weights) {
     struct tiling tiling = tiling_of(row, dtype);
     for (size_t i = 0; i < count; i++)
-        weigh_span(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing,
-                   weights + i * TILE_SIZE);
+        weigh_span(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing, weights + i * TILE_SIZE);
 }
 
 /* Brackets the mass before each block, and weighs only the block that the draw falls in.

@@ -52,7 +52,8 @@ static void counts_to_starts(uint32_t *counts, size_t length) {
 }
 
 /* Sorts by rising code: the `bits` bits from `shift` up. Few bits take one pass, more take two. */
-static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned shift, unsigned bits) {
+static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned shift,
+                          unsigned bits) {
     float *restrict logits = job->tokens.logits;
     uint32_t *restrict ids = job->tokens.ids;
     uint64_t *restrict words = job->scratch[0];
@@ -70,7 +71,8 @@ static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned sh
 
     for (size_t i = 0; i < count; i++) {
         uint32_t code = codes[i] >> shift & ((1U << bits) - 1);
-        words[i] = (uint64_t)(code >> low_bits << ID_BITS | ids[i]) << 32 | tkp_float_bits(logits[i]);
+        words[i] =
+            (uint64_t)(code >> low_bits << ID_BITS | ids[i]) << 32 | tkp_float_bits(logits[i]);
         codes[i] = code & ((1U << low_bits) - 1);
     }
     UNROLL(4)

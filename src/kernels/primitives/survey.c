@@ -1,24 +1,28 @@
 /* Two cheap looks at a row, from which kernels choose a floor: tile maxima, and a sample. */
 #include "kernels/primitives/primitives.h"
 
+/* Four lines at a time, as a tree, so that no chain of results is long. */
 VEC_INLINE vm wide_maxima(const float *logits, vf *columns) {
     vm nans = vm_none();
     UNROLL(16)
-    for (size_t line = 0; line < TILE_LINES; line += 2) {
+    for (size_t first = 0; first < TILE_SIZE; first += 4 * LINE_SIZE) {
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++) {
-            vf a = vf_load(logits + line * LINE_SIZE + v * VEC_LANES);
-            vf b = vf_load(logits + (line + 1) * LINE_SIZE + v * VEC_LANES);
-            nans = vm_or(nans, vf_either_nan(a, b));
-            columns[v] = line == 0 ? vf_max(a, b) : vf_max(columns[v], vf_max(a, b));
+            vf x[4];
+            UNROLL(4)
+            for (size_t line = 0; line < 4; line++)
+                x[line] = vf_load(logits + first + line * LINE_SIZE + v * VEC_LANES);
+            nans = vm_or(nans, vm_or(vf_either_nan(x[0], x[1]), vf_either_nan(x[2], x[3])));
+            vf largest = vf_max(vf_max(x[0], x[1]), vf_max(x[2], x[3]));
+            columns[v] = first == 0 ? largest : vf_max(columns[v], largest);
         }
     }
     return nans;
 }
 
 /* 16-bit logits are compared as integers, twice as many to a vector, and only the maxima converted.
- * The largest is the signed maximum, unless all are negative: then it is the minimum. A positive NaN
- * wins the signed maximum, and a negative one the unsigned. */
+ * The largest is the signed maximum, unless all are negative: then it is the minimum. A positive
+ * NaN wins the signed maximum, and a negative one the unsigned. */
 VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns) {
     enum { WIDTH = 2 * VEC_LANES > LINE_SIZE ? 2 * VEC_LANES : LINE_SIZE };
     uint16_t minus_infinity = dtype == TKP_FLOAT16 ? F16_MASKED : BF16_MASKED;

@@ -39,14 +39,17 @@ VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_mov_ps(no, mask, yes); }
-VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)_mm512_maskz_mov_epi32(mask, (__m512i)value); }
+VEC_INLINE vf vf_or_zero(vm mask, vf value) {
+    return (vf)_mm512_maskz_mov_epi32(mask, (__m512i)value);
+}
 
 VEC_INLINE vu vu_increment(vm mask, vu counts) {
     return (vu)_mm512_mask_add_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(1));
 }
 
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
-    return (vu)_mm512_mask_or_epi32((__m512i)value, mask, (__m512i)value, _mm512_set1_epi32((int)bits));
+    return (vu)_mm512_mask_or_epi32((__m512i)value, mask, (__m512i)value,
+                                    _mm512_set1_epi32((int)bits));
 }
 
 /* In a register, since compressing to memory is microcoded on Zen 4; and merging, so that it does

@@ -85,7 +85,8 @@ VEC_INLINE float vf_sum(vf value) { return vaddvq_f32(value); }
 VEC_INLINE uint32_t vu_sum(vu value) { return vaddvq_u32(value); }
 
 VEC_INLINE uint32_t vu_union(vu value) {
-    uint64_t pair = vget_lane_u64(vreinterpret_u64_u32(vget_low_u32(value) | vget_high_u32(value)), 0);
+    uint64_t pair =
+        vget_lane_u64(vreinterpret_u64_u32(vget_low_u32(value) | vget_high_u32(value)), 0);
     return (uint32_t)(pair | pair >> 32);
 }
 
