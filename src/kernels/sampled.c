@@ -13,9 +13,11 @@ tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
     float deviation = sqrtf(expected);
     /* Three deviations to spare; then far more; then no floor at all. */
     const size_t ranks[] = {(size_t)(expected + 3 * deviation) + 3,
-                            (size_t)(2 * expected + 6 * deviation) + 32, size + 1};
-    for (const size_t *rank = ranks;; rank++) {
-        float floor = ops->floor_of_best(job, sample, size, *rank, (size_t)(deviation / 2));
+                            (size_t)(2 * expected + 6 * deviation) + 32};
+    for (size_t attempt = 0;; attempt++) {
+        float floor = LOWEST_LOGIT;
+        if (attempt < 2)
+            floor = ops->floor_of_best(job, sample, size, ranks[attempt], (size_t)(deviation / 2));
         tkp_status status = ops->collect(job, NULL, floor, k);
         if (status != TKP_OK || job->tokens.count >= k || floor == LOWEST_LOGIT)
             return status;

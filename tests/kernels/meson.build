@@ -1,8 +1,11 @@
 # These reach inside the library, for promises that its answers alone cannot show.
-foreach name : ['brackets', 'retries']
+kernel_tests = {'brackets': [], 'passes': files('../../examples/kernel_template.c')}
+foreach name, extra_sources : kernel_tests
   program = executable(
     'test_' + name,
     f'test_@name@.c',
+    extra_sources,
+    c_args: isa_args['scalar'],
     include_directories: private_include,
     dependencies: [topkp_static_dep, cmocka_dep],
   )

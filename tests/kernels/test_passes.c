@@ -1,4 +1,4 @@
-/* A sample that lies costs a bounded number of passes, and never the answer. */
+/* How often a kernel collects. A sample that lies costs a few passes, and never the answer. */
 #include "core/names.h"
 #include "core/workspace.h"
 
@@ -58,8 +58,9 @@ static const struct kernel_slots *slots_of(const char *name, tkp_slot slot) {
     return tkp_find_kernel(name, tkp_find_isa(NULL), slot)->slots;
 }
 
-static void check_top_k(struct job *job, size_t expected_passes) {
-    assert_int_equal(slots_of("sampled", TKP_SLOT_TOP_K)->top_k(job, K), TKP_OK);
+static void check_top_k(const struct kernel_slots *kernel, struct job *job,
+                        size_t expected_passes) {
+    assert_int_equal(kernel->top_k(job, K), TKP_OK);
     assert_int_equal(passes, expected_passes);
     assert_in_range(job->tokens.count, K, 4 * K);
     for (size_t i = 1; i <= job->tokens.count; i++)
@@ -68,12 +69,17 @@ static void check_top_k(struct job *job, size_t expected_passes) {
 
 static void test_top_k_lowers_its_floor_twice(void **state) {
     lie = too_high;
-    check_top_k(*state, 3);
+    check_top_k(slots_of("sampled", TKP_SLOT_TOP_K), *state, 3);
 }
 
 static void test_top_k_raises_its_floor_as_it_goes(void **state) {
     lie = too_low;
-    check_top_k(*state, 1);
+    check_top_k(slots_of("sampled", TKP_SLOT_TOP_K), *state, 1);
+}
+
+static void test_the_template_collects_once(void **state) {
+    extern KERNEL(kernel_template);
+    check_top_k(&PER_ISA(tkp_kernel_kernel_template), *state, 1);
 }
 
 static void test_top_p_lowers_its_floor_once(void **state) {
@@ -93,6 +99,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(test_top_k_lowers_its_floor_twice, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_top_k_raises_its_floor_as_it_goes, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_the_template_collects_once, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_top_p_lowers_its_floor_once, set_up, tear_down)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
