@@ -9,17 +9,25 @@
 #define CHUNK_TILES ((size_t)16)
 #define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
+VEC_INLINE vm hits_in_line(tkp_dtype dtype, const void *logits, size_t first, vf floor) {
+    vf largest = vf_load_logits(logits, dtype, first);
+    vm hits = vf_not_less(largest, floor);
+    UNROLL(16)
+    for (size_t v = 1; v < LINE_VECTORS; v++) {
+        vf values = vf_load_logits(logits, dtype, first + v * VEC_LANES);
+        largest = vf_max(largest, values);
+        hits = vm_or(hits, vf_not_less(values, floor));
+    }
+    return VEC_MAX_KEEPS_NAN ? vf_not_less(largest, floor) : hits;
+}
+
 /* Bit i says whether line i of the 16 has a hit. The bits gather in vector lanes, which is far
  * cheaper than moving each comparison out to a general register. */
 VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floor) {
     vu bits[2] = {vu_zero(), vu_zero()};
     UNROLL(16)
     for (size_t line = 0; line < TILE_LINES; line++) {
-        vm hits = vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE), floor);
-        UNROLL(16)
-        for (size_t i = VEC_LANES; i < LINE_SIZE; i += VEC_LANES)
-            hits = vm_or(hits,
-                         vf_not_less(vf_load_logits(logits, dtype, line * LINE_SIZE + i), floor));
+        vm hits = hits_in_line(dtype, logits, line * LINE_SIZE, floor);
         bits[line % 2] = vu_set_bits(hits, bits[line % 2], 1U << line);
     }
     return vu_union(bits[0] | bits[1]);

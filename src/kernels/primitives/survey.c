@@ -12,7 +12,8 @@ VEC_INLINE vm wide_maxima(const float *logits, vf *columns) {
             UNROLL(4)
             for (size_t line = 0; line < 4; line++)
                 x[line] = vf_load(logits + first + line * LINE_SIZE + v * VEC_LANES);
-            nans = vm_or(nans, vm_or(vf_either_nan(x[0], x[1]), vf_either_nan(x[2], x[3])));
+            if (!VEC_MAX_KEEPS_NAN)
+                nans = vm_or(nans, vm_or(vf_either_nan(x[0], x[1]), vf_either_nan(x[2], x[3])));
             vf largest = vf_max(vf_max(x[0], x[1]), vf_max(x[2], x[3]));
             columns[v] = first == 0 ? largest : vf_max(columns[v], largest);
         }
@@ -47,7 +48,8 @@ VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns
     for (size_t v = 0; v < LINE_VECTORS; v++) {
         vf a = vf_load_logits(largest, dtype, v * VEC_LANES);
         vf b = vf_load_logits(largest, dtype, v * VEC_LANES + WIDTH - LINE_SIZE);
-        nans = vm_or(nans, vf_either_nan(a, b));
+        if (!VEC_MAX_KEEPS_NAN)
+            nans = vm_or(nans, vf_either_nan(a, b));
         columns[v] = vf_max(a, b);
     }
     return nans;

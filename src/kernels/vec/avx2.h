@@ -3,6 +3,7 @@
 #include <sleef.h>
 
 #define VEC_LANES 8
+#define VEC_MAX_KEEPS_NAN false
 
 typedef float vf __attribute__((vector_size(32)));
 typedef uint32_t vu __attribute__((vector_size(32)));

@@ -3,6 +3,7 @@
 #include <sleef.h>
 
 #define VEC_LANES 4
+#define VEC_MAX_KEEPS_NAN true
 
 typedef float32x4_t vf;
 typedef uint32x4_t vu;
@@ -18,7 +19,7 @@ VEC_INLINE vf vf_load_f16(const uint16_t *from) {
 VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return (vf)vshll_n_u16(vld1_u16(from), 16); }
 
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
-VEC_INLINE vf vf_max(vf a, vf b) { return vmaxnmq_f32(a, b); }
+VEC_INLINE vf vf_max(vf a, vf b) { return vmaxq_f32(a, b); }
 VEC_INLINE vf vf_min(vf a, vf b) { return vminnmq_f32(a, b); }
 VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)vmaxq_s32((int32x4_t)a, (int32x4_t)b); }
 

@@ -17,8 +17,11 @@ VEC_INLINE vf vf_loaded_once(vf value) { return value; }
 /* Fused or not, so only for estimates. */
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return a * b + c; }
 
-/* Where `a` is a quiet NaN, these give `b`. */
+/* Where VEC_MAX_KEEPS_NAN is true, a NaN on either side wins, and scans need no test for one. */
+#define VEC_MAX_KEEPS_NAN false
 VEC_INLINE vf vf_max(vf a, vf b) { return a > b ? a : b; }
+
+/* Where `a` is a quiet NaN, this gives `b`. */
 VEC_INLINE vf vf_min(vf a, vf b) { return a < b ? a : b; }
 
 /* vf_max for a positive `b` and no NaN, in the integer units, which are otherwise idle. */
