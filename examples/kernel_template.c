@@ -20,7 +20,7 @@ VEC_INLINE size_t count_reaching(tkp_dtype dtype, const struct row *row, float f
 }
 
 static tkp_status top_k(struct job *job, size_t k) {
-    float best = job->ops->find_maxima(&job->row, job->maxima);
+    float best = job->ops->find_maxima(job, LINE_SIZE);
     if (!(best > -INFINITY))
         return status_of_unusable(best);
     /* Any floor that k tokens reach gives the right answer; a higher one only saves work. */

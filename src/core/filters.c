@@ -50,7 +50,7 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
 }
 
 tkp_status tkp_survey(struct job *job, float *best) {
-    *best = job->ops->find_maxima(&job->row, job->maxima);
+    *best = job->ops->find_maxima(job, LINE_SIZE);
     if (*best > -INFINITY)
         return TKP_OK;
     return isnan(*best) ? TKP_ERROR_ROW_NAN : TKP_ERROR_ROW_MASKED;

@@ -10,7 +10,7 @@ static size_t array_size(size_t vocab, size_t element_size) {
 }
 
 static size_t maxima_size(size_t vocab) {
-    return (vocab / TILE_SIZE + 2 + TILE_LINES) * LINE_SIZE * sizeof(float);
+    return aligned_size((vocab / TILE_SIZE + LIST_PADDING) * sizeof(float));
 }
 
 size_t tkp_job_size(size_t vocab) {

@@ -45,7 +45,7 @@ struct job {
     struct row row;
     const struct primitives *ops;
     struct tokens tokens; /* the result; it comes empty, unranked and unweighed */
-    float *maxima;        /* LINE_SIZE for each tile */
+    float *maxima;        /* each tile's largest logit, after find_maxima() */
     void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
     struct bucket_scale buckets;
 };
@@ -68,7 +68,7 @@ enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 /* The steps that kernels and the core are built from, compiled once for each instruction set.
  * primitives/primitives.h describes them. */
 struct primitives {
-    float (*find_maxima)(const struct row *row, float *maxima);
+    float (*find_maxima)(struct job *job, size_t groups);
     size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
     tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
     float (*floor_of_best)(struct job *job, float *values, size_t count, size_t k, size_t slack);

@@ -78,7 +78,7 @@ static tkp_status top_k(struct job *job, size_t k) {
 }
 
 static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
-    struct weighing weighing = {job->ops->find_maxima(&job->row, job->maxima), coldness};
+    struct weighing weighing = {job->ops->find_maxima(job, LINE_SIZE), coldness};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = row_mass(job, weighing);

@@ -1,35 +1,24 @@
-/* tiles: one pass keeps the largest logit in each column of each tile. Those maxima give a floor,
- * and say which few tiles must be read again. Little more than one read of the row; the fastest for
- * small k, and for top-p.
+/* tiles: one pass keeps the largest logit of each tile, and of each of a few hundred groups. The
+ * groups give a floor, and the tiles say where to read again. Little more than one read of the row;
+ * the fastest for small k, and for top-p.
  *
- * Top-k: the k-th largest of the maxima of any groups is a floor that k tokens reach.
+ * Top-k: the k-th largest of the groups' maxima is a floor that k tokens reach.
  * Top-p: only the tokens above a floor get an exact weight. The mass below it is bracketed, ever
  * more finely, until both ends of the bracket give the same cut. */
 #include "kernels/kernel.h"
-#include "kernels/vec/vec.h"
 
-/* Folds the maxima into `lines` lines. Neighbouring tiles go to different groups, since large
- * logits tend to have neighbouring ids. */
-static void fold_maxima(const struct job *job, size_t lines, float *groups) {
-    size_t end = job->row.tiles * LINE_SIZE;
-    for (size_t group = 0; group < lines * LINE_SIZE; group += VEC_LANES) {
-        vf best = vf_splat(-INFINITY);
-        for (size_t i = group; i < end; i += lines * LINE_SIZE)
-            best = vf_max(best, vf_load(job->maxima + i));
-        vf_store(groups + group, best);
-    }
+static size_t groups_for(const struct row *row, size_t wanted) {
+    return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
 }
 
 static tkp_status top_k(struct job *job, size_t k) {
-    float floor = job->ops->find_maxima(&job->row, job->maxima);
+    /* With six groups for each token wanted, about one token in twelve is collected in vain. */
+    size_t groups = groups_for(&job->row, 6 * k);
+    float floor = job->ops->find_maxima(job, groups);
     if (!(floor > -INFINITY))
         return status_of_unusable(floor);
-    if (k > 1) {
-        /* With six groups for each token wanted, about one token in twelve is collected in vain. */
-        size_t lines = smaller(6 * k / LINE_SIZE + 1, job->row.tiles);
-        fold_maxima(job, lines, job->scratch[1]);
-        floor = job->ops->floor_of_best(job, job->scratch[1], lines * LINE_SIZE, k, k / 8);
-    }
+    if (k > 1)
+        floor = job->ops->floor_of_best(job, job->scratch[1], groups, k, k / 8);
     return job->ops->collect(job, job->maxima, floor, k);
 }
 
@@ -39,21 +28,23 @@ static double rough_mass(const struct job *job, const struct row *row, struct we
 }
 
 /* A floor that the nucleus very likely reaches, and few other tokens do. */
-static float guess_floor(struct job *job, struct weighing weighing, double p) {
+static float guess_floor(struct job *job, struct weighing weighing, double p, size_t groups) {
     size_t vocab = job->row.vocab;
     struct row maxima;
     struct row sample;
-    size_t size =
-        job->ops->take_sample(&job->row, smaller(larger(vocab / 1024, 64), 512), job->scratch[1]);
-    tkp_row_open(&sample, job->scratch[1], TKP_FLOAT32, size);
-    tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, job->row.tiles * LINE_SIZE);
+    size_t size = job->ops->take_sample(&job->row, larger(vocab / 1024, 64), job->scratch[0]);
+    tkp_row_open(&sample, job->scratch[0], TKP_FLOAT32, size);
+    tkp_row_open(&maxima, job->scratch[1], TKP_FLOAT32, groups);
     double stands_for = (double)vocab / (double)size;
 
-    /* The maxima hold most of a peaked row's mass, and the sample measures a flat row's, leaving
-     * out any token so heavy that meeting it was luck. Too low a total only lowers the floor. */
+    /* The groups' maxima include most heavy tokens, which a sample meets only by luck; the sample
+     * measures the light ones. Too low a total only lowers the floor. */
     double total = rough_mass(job, &maxima, weighing, INFINITY);
-    double heavy = weighing.best + log(total / UNIT_MASS / stands_for / 32) / weighing.coldness;
-    total = fmax(total, stands_for * rough_mass(job, &sample, weighing, (float)heavy));
+    float heavy =
+        (float)(weighing.best + log(total / UNIT_MASS / stands_for / 16) / weighing.coldness);
+    total += fmax(stands_for * rough_mass(job, &sample, weighing, heavy) -
+                      rough_mass(job, &maxima, weighing, heavy),
+                  0);
 
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
@@ -100,11 +91,12 @@ static bool cut_above(struct job *job, struct weighing weighing, double p, float
 }
 
 static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
-    struct weighing weighing = {job->ops->find_maxima(&job->row, job->maxima), coldness};
+    size_t groups = groups_for(&job->row, 2048);
+    struct weighing weighing = {job->ops->find_maxima(job, groups), coldness};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = 0;
-    float floor = weighing.best < INFINITY ? guess_floor(job, weighing, p) : FLT_MAX;
+    float floor = weighing.best < INFINITY ? guess_floor(job, weighing, p, groups) : FLT_MAX;
     if (!cut_above(job, weighing, p, floor, &total, nucleus)) {
         floor = nucleus_floor(weighing, p, total, job->row.vocab);
         cut_above(job, weighing, p, floor, &total, nucleus);

@@ -44,16 +44,15 @@ VEC_INLINE size_t append_numbers(uint32_t *list, size_t count, uint32_t first, u
     return count;
 }
 
-/* Fills a chunk with tiles from `*next` on, and moves that past them. A line of the maxima stands
- * for a tile, so they are sifted just as a tile's lines are. */
+/* Fills a chunk with tiles from `*next` on, and moves that past them. */
 static size_t sift_tiles(size_t all, const float *maxima, vf floor, size_t *next, uint32_t *tiles) {
     size_t count = 0;
     size_t tile = *next;
-    for (; tile < all && count < CHUNK_TILES; tile += TILE_LINES) {
-        unsigned bits = (1U << smaller(all - tile, TILE_LINES)) - 1;
-        if (maxima)
-            bits &= lines_with_hits(TKP_FLOAT32, maxima + tile * LINE_SIZE, floor);
-        count = append_numbers(tiles, count, (uint32_t)tile, bits);
+    for (; tile < all && count < CHUNK_TILES; tile += VEC_LANES) {
+        unsigned hits = maxima ? vm_lanes(vf_not_less(vf_load(maxima + tile), floor))
+                               : (1U << smaller(all - tile, VEC_LANES)) - 1;
+        vu_compress(tiles + count, hits, vu_lane_numbers() + (uint32_t)tile);
+        count += vec_count(hits);
     }
     *next = tile;
     return count;

@@ -5,9 +5,11 @@
 #include "kernels/kernel.h"
 #include "kernels/vec/vec.h"
 
-/* Stores each tile's largest logit in each of the LINE_SIZE columns, and returns the row's largest,
- * or NaN if it holds one. */
-float PER_ISA(tkp_find_maxima)(const struct row *row, float *maxima);
+/* Returns the row's largest logit, or NaN if it holds one, and stores each tile's in job->maxima.
+ * It also deals the logits into `groups` disjoint groups, neighbours into different ones, and
+ * leaves their maxima in scratch[1]. `groups` is LINE_SIZE times a number from 1 to that of the
+ * tiles. */
+float PER_ISA(tkp_find_maxima)(struct job *job, size_t groups);
 
 /* Copies up to `lines` lines, spread over the row, as float32 with NaN as -inf. Returns how many
  * logits that is. */

@@ -55,26 +55,38 @@ VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns
     return nans;
 }
 
-VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima) {
+VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima, float *groups,
+                             size_t group_count) {
     struct tiling tiling = tiling_of(row, dtype);
     vf best = vf_splat(-INFINITY);
     vm nans = vm_none();
-    for (size_t tile = 0, tiles = row->tiles; tile < tiles; tile++) {
+    for (size_t i = 0; i < group_count; i += VEC_LANES)
+        vf_store(groups + i, best);
+    for (size_t tile = 0, tiles = row->tiles, group = 0; tile < tiles; tile++) {
         const void *logits = tile_at(tiling, tile);
         vf columns[LINE_VECTORS];
         nans = vm_or(nans, dtype == TKP_FLOAT32 ? wide_maxima(logits, columns)
                                                 : narrow_maxima(dtype, logits, columns));
+        vf largest = columns[0];
         UNROLL(16)
-        for (size_t v = 0; v < LINE_VECTORS; v++) {
-            vf_store(maxima + tile * LINE_SIZE + v * VEC_LANES, columns[v]);
-            best = vf_max(best, columns[v]);
+        for (size_t v = 0; v < LINE_VECTORS; v++, group += VEC_LANES) {
+            vf_store(groups + group, vf_max(vf_load(groups + group), columns[v]));
+            if (v > 0)
+                largest = vf_max(largest, columns[v]);
         }
+        if (group == group_count)
+            group = 0;
+        maxima[tile] = vf_largest(largest);
+        best = vf_max(best, largest);
     }
     return vm_any(nans) ? NAN : vf_largest(best);
 }
 
-float PER_ISA(tkp_find_maxima)(const struct row *row, float *maxima) {
-    return WITH_DTYPE(row->dtype, find_maxima, row, maxima);
+float PER_ISA(tkp_find_maxima)(struct job *job, size_t groups) {
+    float best =
+        WITH_DTYPE(job->row.dtype, find_maxima, &job->row, job->maxima, job->scratch[1], groups);
+    pad_list(job->maxima, job->row.tiles, -INFINITY);
+    return best;
 }
 
 /* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio,
