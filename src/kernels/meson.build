@@ -33,8 +33,9 @@ isas = ['scalar'] + {'x86_64': ['avx2', 'avx512'], 'aarch64': ['neon']}.get(
 )
 
 # Answers must not depend on the compiler fusing a multiply and an add, nor on a parent project's
-# -ffast-math.
+# -ffast-math. The other flags let plain loops vectorise, and shorten each call to SLEEF.
 library_args = ['-fno-fast-math', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
+library_args += cc.get_supported_arguments('-fno-plt')
 library_options = {
   'include_directories': [public_include, private_include],
   'gnu_symbol_visibility': 'hidden',

@@ -1,7 +1,6 @@
 /* Finds the first token, in id order, at which the running mass exceeds a goal. */
 #include "kernels/primitives/weights.h"
 
-#define BLOCK_TILES ((size_t)8)
 #define NOT_FOUND SIZE_MAX
 
 /* The weights to draw from, and which of them count: all, unless there are logits. */
@@ -73,13 +72,6 @@ size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, 
     size_t place = first_past(stretch, 0, middle, &goal);
     stretch.takes_ties = false;
     return place != NOT_FOUND ? place : first_past(stretch, middle, tokens->count, &goal);
-}
-
-VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first, size_t count,
-                            struct weighing weighing, float *weights) {
-    struct tiling tiling = tiling_of(row, dtype);
-    for (size_t i = 0; i < count; i++)
-        weigh_span(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing, weights + i * TILE_SIZE);
 }
 
 /* Brackets the mass before each block, and weighs only the block that the draw falls in.

@@ -10,7 +10,7 @@ void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
     tokens->coldness = weighing.coldness;
     for (size_t i = 0; i < tokens->count; i += FIXED_SUM_SPAN) {
         size_t count = smaller(FIXED_SUM_SPAN, tokens->count - i);
-        weigh_span(TKP_FLOAT32, tokens->logits + i, count, weighing, tokens->weights + i);
+        weigh_span(tokens->logits + i, count, weighing, tokens->weights + i);
         tokens->mass += sum_span(tokens->weights + i, count, MASS_BITS);
     }
 }
@@ -37,18 +37,20 @@ VEC_INLINE size_t append_below(tkp_dtype dtype, const void *logits, float ceilin
 VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                struct weighing weighing, float ceiling) {
     struct tiling tiling = tiling_of(row, dtype);
-    float weights[FIXED_SUM_SPAN + BATCH_SIZE];
+    _Alignas(64) float weights[FIXED_SUM_SPAN + BATCH_SIZE];
     uint64_t mass = 0;
     for (size_t tile = first; tile < end;) {
         size_t count = 0;
         if (ceiling == INFINITY) {
-            count = TILE_SIZE;
-            weigh_span(dtype, tile_at(tiling, tile++), count, weighing, weights);
+            size_t tiles = smaller(BLOCK_TILES, end - tile);
+            weigh_tiles(dtype, row, tile, tiles, weighing, weights);
+            count = tiles * TILE_SIZE;
+            tile += tiles;
         } else {
             while (tile < end && count <= FIXED_SUM_SPAN - TILE_SIZE)
                 count = append_below(dtype, tile_at(tiling, tile++), ceiling, weights, count);
             pad_list(weights, count, -INFINITY);
-            weigh_span(TKP_FLOAT32, weights, count, weighing, weights);
+            weigh_span(weights, count, weighing, weights);
         }
         mass += sum_span(weights, count, MASS_BITS);
     }

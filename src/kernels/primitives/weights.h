@@ -9,17 +9,40 @@
 #define LEAST_EXPONENT (-87.0F)
 #define LEAST_WEIGHT 1.7e-38F
 
-/* Writes whole vectors. The calls to SLEEF get a loop of their own, because each one spills every
- * vector register, and any work beside them stops the processor from overlapping them. */
-VEC_INLINE void weigh_span(tkp_dtype dtype, const void *logits, size_t count,
-                           struct weighing weighing, float *weights) {
+VEC_INLINE void write_exponents(tkp_dtype dtype, const void *logits, size_t count,
+                                struct weighing weighing, float *exponents) {
     for (size_t i = 0; i < count; i += VEC_LANES) {
         /* inf - inf is NaN, which the minimum turns into 0: tokens at +inf share all the mass. */
         vf below_best = vf_min(vf_load_logits(logits, dtype, i) - weighing.best, vf_splat(0));
-        vf_store(weights + i, vf_max(below_best * weighing.coldness, vf_splat(LEAST_EXPONENT)));
+        vf_store(exponents + i, vf_max(below_best * weighing.coldness, vf_splat(LEAST_EXPONENT)));
     }
+}
+
+/* The calls to SLEEF get a long loop of their own, because each one spills every vector register,
+ * and any work beside them stops the processor from overlapping them. */
+VEC_INLINE void exponentiate(const float *exponents, size_t count, float *weights) {
     for (size_t i = 0; i < count; i += VEC_LANES)
-        vf_store(weights + i, vf_exp(vf_load(weights + i)));
+        vf_store(weights + i, vf_exp(vf_load(exponents + i)));
+}
+
+/* Reads and writes on to a whole vector. */
+VEC_INLINE void weigh_span(const float *logits, size_t count, struct weighing weighing,
+                           float *weights) {
+    write_exponents(TKP_FLOAT32, logits, count, weighing, weights);
+    exponentiate(weights, count, weights);
+}
+
+/* Rows are weighed in blocks of this many tiles, which stay in the first-level cache. */
+#define BLOCK_TILES ((size_t)8)
+
+VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first, size_t count,
+                            struct weighing weighing, float *weights) {
+    struct tiling tiling = tiling_of(row, dtype);
+    _Alignas(64) float exponents[BLOCK_TILES * TILE_SIZE];
+    for (size_t i = 0; i < count; i++)
+        write_exponents(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing,
+                        exponents + i * TILE_SIZE);
+    exponentiate(exponents, count * TILE_SIZE, weights);
 }
 
 /* Adds weights as fixed-point numbers of `bits` bits without 64-bit lanes, which AVX2 cannot
@@ -31,6 +54,7 @@ struct fixed_sum {
 
 /* The most weights that one fixed_sum of MASS_BITS bits can take. */
 #define FIXED_SUM_SPAN ((size_t)2048)
+_Static_assert(FIXED_SUM_SPAN >= BLOCK_TILES * TILE_SIZE, "a block is summed in one go");
 
 VEC_INLINE float high_rounder(int bits) { return 0x1p23F / (float)(1 << bits / 2); }
 VEC_INLINE float low_rounder(int bits) {
