@@ -1,9 +1,11 @@
-"""Times top-k, apply and sample on a 0.2 GB and a 2 GB file of real rows, beside reading it.
+"""Times top-k, apply and sample on files of real rows, beside reading them: a usual file, one with
+ten times the rows, and one with ten times the vocabulary.
 
 Usage: python3 tests/files/time_files.py TOPKP
 Needs NumPy, GNU time and 4 GB in the temporary folder. The files are in the page cache.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 ROWS = np.load(Path(__file__).resolve().parents[2] / "datasets/mbert.tuning.npy")
-REPEATS = 3
+ROUNDS = 3
 
 
 def run(command):
@@ -25,11 +27,12 @@ def run(command):
     return time.perf_counter() - start, int(result.stderr) * 1024 / 1e6
 
 
-def measure(topkp, folder, copies):
-    logits = np.tile(ROWS, (copies, 1))
+def measure(topkp, folder, repeats):
+    logits = np.tile(ROWS, repeats)
     plain, fortran = f"{folder}/plain.npy", f"{folder}/fortran.npy"
     np.save(plain, logits)
     np.save(fortran, np.asfortranarray(logits))
+    os.sync()  # so that writing back does not run beside the timings
     chain = ["--top-k", "40", "--top-p", "0.95", "--temperature", "0.8"]
     jobs = {
         "cat": ["cat", plain],
@@ -40,7 +43,7 @@ def measure(topkp, folder, copies):
         "apply, the chain, to /dev/null": [topkp, "apply", plain, *chain, "--out", "/dev/null"],
         "sample, the chain, Fortran order": [topkp, "sample", fortran, *chain],
     }
-    rounds = [{name: run(command) for name, command in jobs.items()} for _ in range(REPEATS)]
+    rounds = [{name: run(command) for name, command in jobs.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(each[name][0] for each in rounds) for name in jobs}
     print(f"{logits.nbytes / 1e9:.1f} GB, {len(logits)} rows of {logits.shape[1]}")
     for name, taken in seconds.items():
@@ -52,5 +55,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        for copies in [27, 270]:
-            measure(sys.argv[1], folder, copies)
+        for repeats in [(27, 1), (270, 1), (27, 10)]:
+            measure(sys.argv[1], folder, repeats)
