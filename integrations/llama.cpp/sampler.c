@@ -2,6 +2,7 @@
 #include "records.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct state {
     tkp_context *context;
@@ -127,8 +128,7 @@ static struct state *state_of(struct llama_sampler *sampler, tkp_error *error) {
 }
 
 tkp_status tkp_llama_sampler_error(struct llama_sampler *sampler, tkp_error *error) {
-    bool is_chain = llama_sampler_chain_get(sampler, -1) != NULL;
-    if (is_chain)
+    if (sampler && strcmp(llama_sampler_name(sampler), "chain") == 0)
         sampler = llama_sampler_chain_get(sampler, llama_sampler_chain_n(sampler) - 1);
     struct state *state = state_of(sampler, error);
     if (!state)
