@@ -1,8 +1,8 @@
 /* Sorts a list into rank order, stably and without branching on the logits.
  *
  * A short list counts, for each token, the tokens above it. A long one takes two radix passes over
- * logits quantised finely enough that few collide, and insertion mends those. If too many do, four
- * passes over the exact keys finish the job, so the worst case is linear. */
+ * logits quantised finely enough that few collide, and insertion mends those. If too many do,
+ * further passes over the exact keys finish the job, so the worst case is linear. */
 #include "kernels/keys.h"
 #include "kernels/primitives/primitives.h"
 
@@ -12,6 +12,7 @@
 #define ID_BITS 22
 #define MOST_HIGH_BITS (32 - ID_BITS)
 #define MOST_LOW_BITS 12
+#define MOST_BITS (MOST_HIGH_BITS + MOST_LOW_BITS)
 
 static void rank_short(struct tokens *tokens) {
     size_t count = tokens->count;
@@ -99,8 +100,8 @@ static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned sh
 }
 
 /* Writes codes that never rise with the logit, and returns the union of their bits. They follow the
- * logarithm of its height over the lowest one, so they are finest where tokens crowd, and an
- * outlier costs only a few bits. */
+ * logarithm of its height over the lowest one, so they are finest where tokens crowd. Far
+ * outliers share one code. */
 static uint32_t quantise(const struct tokens *tokens, struct extent extent,
                          uint32_t *restrict codes) {
     const float *logits = tokens->logits;
@@ -108,10 +109,12 @@ static uint32_t quantise(const struct tokens *tokens, struct extent extent,
     float a = fmaxf(logits[count / 8], logits[count / 8 * 5]);
     float b = fmaxf(logits[count / 8 * 3], logits[count / 8 * 7]);
     float knee = 2 * fabsf(fminf(a, b) - extent.lowest); /* twice a typical height */
-    uint32_t top = tkp_float_bits(extent.highest - extent.lowest + knee);
+    float cap = knee > 0 ? 127 * knee : INFINITY;
+    uint32_t top = tkp_float_bits(fminf(extent.highest - extent.lowest, cap) + knee);
     uint32_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        codes[i] = top - tkp_float_bits(logits[i] - extent.lowest + knee);
+        float height = logits[i] - extent.lowest;
+        codes[i] = top - tkp_float_bits((height < cap ? height : cap) + knee);
         used |= codes[i];
     }
     return used;
@@ -146,27 +149,33 @@ static bool mend_order(struct tokens *tokens) {
     return true;
 }
 
-static void rank_long(struct job *job) {
-    struct tokens *tokens = &job->tokens;
-    uint32_t *codes = (uint32_t *)tokens->weights;
-    struct extent extent = PER_ISA(tkp_extent)(tokens);
-    if (extent.lowest == extent.highest)
-        return;
-    uint32_t used = quantise(tokens, extent, codes);
+static bool rank_by_quantised(struct job *job, struct extent extent, uint32_t *codes) {
+    uint32_t used = quantise(&job->tokens, extent, codes);
     if (used) {
         /* 256 codes a token make collisions rare. 16-bit logits leave the low bits unused. */
-        unsigned wanted = (unsigned)smaller(bit_length((uint32_t)tokens->count) + 8,
-                                            MOST_HIGH_BITS + MOST_LOW_BITS);
+        size_t wanted = smaller(bit_length((uint32_t)job->tokens.count) + 8, MOST_BITS);
         unsigned bits = (unsigned)smaller(wanted, bit_length(used >> __builtin_ctz(used)));
         sort_by_codes(job, codes, bit_length(used) - bits, bits);
     }
-    if (mend_order(tokens))
+    return mend_order(&job->tokens);
+}
+
+static void rank_by_key_bits(struct job *job, uint32_t *codes, unsigned shift, unsigned bits) {
+    for (size_t i = 0; i < job->tokens.count; i++)
+        codes[i] = ~key_of(job->tokens.logits[i]);
+    sort_by_codes(job, codes, shift, bits);
+}
+
+static void rank_long(struct job *job) {
+    uint32_t *codes = (uint32_t *)job->tokens.weights;
+    struct extent extent = PER_ISA(tkp_extent)(&job->tokens);
+    if (extent.lowest == extent.highest)
         return;
-    for (unsigned shift = 0; shift < 32; shift += 16) {
-        for (size_t i = 0; i < tokens->count; i++)
-            codes[i] = ~key_of(tokens->logits[i]);
-        sort_by_codes(job, codes, shift, 16);
-    }
+    bool has_codes_to_spare = job->tokens.count <= ((size_t)1 << MOST_BITS) / 12;
+    if (has_codes_to_spare && rank_by_quantised(job, extent, codes))
+        return;
+    rank_by_key_bits(job, codes, 0, 32 - MOST_BITS);
+    rank_by_key_bits(job, codes, 32 - MOST_BITS, MOST_BITS);
 }
 
 void PER_ISA(tkp_rank)(struct job *job) {
