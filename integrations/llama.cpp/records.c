@@ -120,7 +120,7 @@ static tkp_status filter_and_draw(const struct draw *draw, tkp_error *error) {
 static bool needs_no_ranking(const struct draw *draw) {
     const tkp_params *params = draw->params;
     bool top_k_is_off = params->top_k <= 0 || (size_t)params->top_k >= draw->row.vocab;
-    if (!top_k_is_off || params->top_p < 1 || params->min_p > 0 || params->temperature < 0.25)
+    if (!top_k_is_off || params->top_p < 1 || params->min_p > 0 || params->temperature < 1e-3)
         return false;
     for (size_t i = 1; i < draw->row.vocab; i++) {
         if (draw->records->data[i - 1].id > draw->records->data[i].id)
@@ -150,6 +150,21 @@ static tkp_status draw_from_all(const struct draw *draw, tkp_error *error) {
     return TKP_OK;
 }
 
+/* Goes back to front. The records outgrow the L2 cache and have just been written front to back,
+ * so their end is what it still holds; and the row is then read from the front. */
+static tkp_status unpack(const tkp_context *context, const llama_token_data_array *records,
+                         float *row, tkp_error *error) {
+    enum { BLOCK = 8192 };
+    tkp_status status = TKP_OK;
+    for (size_t end = records->size; end > 0 && status == TKP_OK;) {
+        size_t start = (end - 1) / BLOCK * BLOCK;
+        status = tkp_unpack_records(context, &records->data[start].logit, sizeof *records->data,
+                                    end - start, row + start, error);
+        end = start;
+    }
+    return status;
+}
+
 tkp_status tkp_llama_sample_records(tkp_context *context, const tkp_params *params, double uniform,
                                     struct record_scratch *scratch, llama_token_data_array *records,
                                     tkp_error *error) {
@@ -158,8 +173,7 @@ tkp_status tkp_llama_sample_records(tkp_context *context, const tkp_params *para
                               "there are no candidates, or more than TKP_MAX_VOCAB");
     if (!reserve(scratch, records->size))
         return tkp_llama_fail(error, TKP_ERROR_MEMORY, tkp_status_string(TKP_ERROR_MEMORY));
-    tkp_status status = tkp_unpack_records(context, &records->data->logit, sizeof *records->data,
-                                           records->size, scratch->row, error);
+    tkp_status status = unpack(context, records, scratch->row, error);
     if (status != TKP_OK)
         return status;
     tkp_batch row = {.logits = scratch->row, .rows = 1, .vocab = records->size};

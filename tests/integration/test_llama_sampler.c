@@ -112,7 +112,7 @@ static void for_each_setting(void (*check)(tkp_params)) {
     check(settings(0, 0.1, 0.9, 1, 5));
     check(settings(3, 0.5, 0, 1, 8));
     check(settings(0, 1, 0, 0.7, 1));
-    check(settings(0, 1, 0, 0.1, 1));
+    check(settings(0, 1, 0, 1e-4, 1));
     check(settings(40, 0.95, 0, 0, 1));
     check(settings(0, 1, 0, -1, 1));
 }
