@@ -31,6 +31,8 @@ enum axis_option {
     OPTION_COUNT
 };
 
+enum { MAX_BATCH = 4096 };
+
 #define OFFER(option) (1U << (option))
 #define OFFER_ALL (OFFER(OPTION_COUNT) - 1)
 
@@ -65,5 +67,12 @@ struct axes {
 /* Adds the --logits files to the workload. The names in `axes` live as long as the workload. */
 bool axes_parse(struct axes *axes, const struct axis_options *options, struct workload *workload,
                 struct failure *failure);
+
+/* Adds values to one axis, as its option would. */
+bool axes_add(struct axes *axes, enum axis_option option, const char *text,
+              const struct workload *workload, struct failure *failure);
+
+/* What the option was last given; NULL if it never was, or `options` is NULL. */
+char *axis_option_text(const struct axis_options *options, enum axis_option option);
 
 #endif

@@ -18,8 +18,10 @@ struct bench {
     size_t extra_count;
 };
 
-/* Reads the options (NULL for none) and pins the thread; says on standard error if it cannot. */
-struct bench *bench_open(const struct axis_options *options, struct failure *failure);
+/* Reads the options (NULL for none) and pins the thread; says on standard error if it cannot.
+ * `program` is argv[0], which locates the datasets. */
+struct bench *bench_open(const char *program, const struct axis_options *options,
+                         struct failure *failure);
 void bench_close(struct bench *bench);
 
 struct effort {

@@ -32,6 +32,7 @@ struct contender {
     void (*close)(void *state);
     const tkp_rule *rules; /* see contender_with_rules() */
     size_t rule_count;
+    const struct peer *peer; /* of a peer */
 };
 
 /* "auto", the kernels, the peers of this build, then the limits. False past the last. */

@@ -68,12 +68,19 @@ const char *job_limit(enum job job);
 bool job_uses_k(enum job job);
 bool job_uses_p(enum job job);
 bool job_draws(enum job job);
+bool cell_uses_buckets(const struct cell *cell);
 
 tkp_params cell_params(const struct cell *cell);
 
 /* Such as "top_k/radix/avx2/vocab:32000/k:40/dist:model", followed by each other axis that is off
  * its default. Equal cells, and only they, have equal names. */
 void cell_name(const struct cell *cell, char name[CELL_NAME_SIZE]);
+
+/* The name without the contender and its bucket parameters. */
+void cell_task_name(const struct cell *cell, char name[CELL_NAME_SIZE]);
+
+/* Whether the two run on the same rows. */
+bool cell_same_rows(const struct cell *a, const struct cell *b);
 
 bool cell_equal(const struct cell *a, const struct cell *b);
 

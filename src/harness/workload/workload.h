@@ -2,8 +2,9 @@
 #ifndef HARNESS_WORKLOAD_H
 #define HARNESS_WORKLOAD_H
 
-#include "harness/support/failure.h"
+#include "harness/files/logits.h"
 #include "harness/workload/cell.h"
+#include "reference/reference.h"
 
 enum dist_kind {
     DIST_ORDINARY, /* model, confident, flat, normal, uniform, unit, zipf */
@@ -17,6 +18,7 @@ struct dist {
     const char *summary;
     enum dist_kind kind;
     size_t vocab; /* real rows have their own; 0 for generated ones, which take any */
+    tkp_dtype dtype; /* a file's own; else float32 */
 };
 
 /* Enough that no branch predictor learns a row. Where a file has fewer, the rest are its rows
@@ -24,29 +26,33 @@ struct dist {
 enum { MIN_ROWS = 16, MAX_ROWS = 32 };
 
 struct rows {
-    const void *logits; /* [count][vocab], in the cell's dtype */
-    size_t count;
+    void *logits; /* [count][vocab] */
+    size_t count, vocab;
+    tkp_dtype dtype;
+    struct ref_row ranked[MAX_ROWS]; /* see rows_ranked() */
 };
+
+const void *rows_at(const struct rows *rows, size_t index);
+
+/* The row as the reference ranks it, worked out once. NULL if memory runs out. */
+const struct ref_row *rows_ranked(struct rows *rows, size_t index);
 
 struct workload;
 
-/* Knows the generated distributions and the bundled datasets. */
-struct workload *workload_create(uint64_t seed, struct failure *failure);
+/* Knows the generated distributions and the bundled datasets, which argv[0] locates. */
+struct workload *workload_create(const char *program, uint64_t seed, struct failure *failure);
 void workload_destroy(struct workload *workload);
 
-/* Adds a distribution named after the file. Its even rows are the tuning half. `tensor` may be
- * NULL; `raw_vocab` and `raw_dtype` (a dtype's name) describe a raw dump, or are 0 and NULL. */
+/* Adds a distribution named after the file. Its even rows are the tuning half. */
 const struct dist *workload_add_file(struct workload *workload, const char *path,
-                                     const char *tensor, size_t raw_vocab, const char *raw_dtype,
-                                     struct failure *failure);
+                                     const struct logits_hints *hints, struct failure *failure);
 
 /* NULL past the last, or for an unknown name. */
 const struct dist *workload_dist(const struct workload *workload, size_t index);
 const struct dist *workload_find(const struct workload *workload, const char *name);
 
 /* The rows of a cell's dist, half, vocab and dtype: made on first use, valid until the next trim. */
-bool workload_rows(struct workload *workload, const struct cell *cell, struct rows *rows,
-                   struct failure *failure);
+struct rows *workload_rows(struct workload *workload, const struct cell *cell, struct failure *failure);
 
 /* Drops the rows used longest ago, until what is kept is small. */
 void workload_trim(struct workload *workload);
