@@ -11,7 +11,8 @@
 static const struct option_text {
     const char *name, *argument, *help;
 } option_texts[OPTION_COUNT] = {
-    [OPTION_JOB] = {"job", "NAMES", "top_k, top_p, chain, min_p, draw, apply, softmax, cumsum, all"},
+    [OPTION_JOB] = {"job", "NAMES",
+                    "top_k, top_p, chain, min_p, draw, apply, softmax, cumsum, all"},
     [OPTION_KERNEL] = {"kernel", "NAMES", "from 'topkp list', or kernels, peers, all"},
     [OPTION_ISA] = {"isa", "NAMES", "instruction sets from 'topkp list', or all"},
     [OPTION_VOCAB] = {"vocab", "LIST", "vocabulary sizes, such as 32000,128256 or 32k..256k"},
@@ -20,8 +21,9 @@ static const struct option_text {
     [OPTION_MIN_P] = {"min-p", "LIST", "for the min_p job"},
     [OPTION_TEMPERATURE] = {"temperature", "LIST", "for the jobs that draw, and apply"},
     [OPTION_DIST] = {"dist", "NAMES", "from 'topkp list', or ordinary, awkward, real, all"},
-    [OPTION_LOGITS] = {"logits", "FILE", "your own rows: .npy, .safetensors, or a raw dump given "
-                                         "--vocab and --dtype"},
+    [OPTION_LOGITS] = {"logits", "FILE",
+                       "your own rows: .npy, .safetensors, or a raw dump given "
+                       "--vocab and --dtype"},
     [OPTION_TENSOR] = {"tensor", "NAME", "which tensor of a .safetensors file"},
     [OPTION_HALF] = {"half", "NAMES", "of the rows: tuning (the default), validation"},
     [OPTION_DTYPE] = {"dtype", "NAMES", "float32, float16, bfloat16, all"},
@@ -40,8 +42,9 @@ void axis_options_init(struct axis_options *options, unsigned offered) {
     for (unsigned option = 0; option < OPTION_COUNT; option++) {
         const struct option_text *text = &option_texts[option];
         if (offered & OFFER(option))
-            *entry++ = (struct poptOption){text->name, 0, POPT_ARG_ARGV, &options->typed[option],
-                                           0, text->help, text->argument};
+            *entry++ =
+                (struct poptOption){text->name, 0,          POPT_ARG_ARGV, &options->typed[option],
+                                    0,          text->help, text->argument};
     }
 }
 
@@ -95,14 +98,18 @@ static bool add_isas(struct name_list *list, const char *word, struct failure *f
             found = true;
         }
     }
-    return found || fail_usage(failure, "--isa: no instruction set '%s' on this machine; "
-                                        "'topkp list' shows those that it has", word);
+    return found || fail_usage(failure,
+                               "--isa: no instruction set '%s' on this machine; "
+                               "'topkp list' shows those that it has",
+                               word);
 }
 
 static bool add_dists(struct name_list *list, const char *word, const struct workload *workload,
                       struct failure *failure) {
-    static const char *const groups[] = {[DIST_ORDINARY] = "ordinary", [DIST_AWKWARD] = "awkward",
-                                         [DIST_DATASET] = "real", [DIST_FILE] = "all"};
+    static const char *const groups[] = {[DIST_ORDINARY] = "ordinary",
+                                         [DIST_AWKWARD] = "awkward",
+                                         [DIST_DATASET] = "real",
+                                         [DIST_FILE] = "all"};
     bool found = false;
     for (size_t index = 0; workload_dist(workload, index); index++) {
         const struct dist *dist = workload_dist(workload, index);
@@ -160,7 +167,9 @@ static bool add_word(struct axes *axes, enum axis_option option, char *word,
     if (option == OPTION_BUCKET_RANGE)
         return add_bucket_range(axes, word, failure);
     for (char *letter = word; *letter; letter++) /* top-k, AVX2 */
-        *letter = *letter == '-' && option != OPTION_DIST && option != OPTION_ISA ? '_' : (char)tolower((unsigned char)*letter);
+        *letter = *letter == '-' && option != OPTION_DIST && option != OPTION_ISA
+                      ? '_'
+                      : (char)tolower((unsigned char)*letter);
     switch (option) {
     case OPTION_KERNEL:
         return add_contenders(&axes->contenders, word, failure);

@@ -7,18 +7,23 @@
 #include "harness/measure/machine.h"
 #include "harness/results/measurement.h"
 
+#include <signal.h>
+
 struct bench {
     struct axes axes;
     struct machine machine;
     struct workload *workload;
     struct placement *placement;
     uint64_t seed;
+    bool placement_reported; /* the first measuring says if there is one CPU, or no pinning */
     /* Further contenders that cells may name. They come before the built-in ones. */
     const struct contender *extras;
     size_t extra_count;
+    /* Optional: once a signal handler sets this, measure_cells() fails at its next step. */
+    const volatile sig_atomic_t *interrupted;
 };
 
-/* Reads the options (NULL for none) and pins the thread; says on standard error if it cannot.
+/* Reads the options (NULL for none) and pins the thread, if it may.
  * `program` is argv[0], which locates the datasets. */
 struct bench *bench_open(const char *program, const struct axis_options *options,
                          struct failure *failure);

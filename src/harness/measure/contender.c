@@ -53,7 +53,8 @@ static tkp_status call_library(tkp_context *context, const struct call *call) {
     const tkp_batch *batch = &call->batch;
     switch (call->cell->job) {
     case JOB_TOP_K:
-        return tkp_top_k(context, batch, &call->cell->k, 1, call->width, call->ids, call->out, NULL);
+        return tkp_top_k(context, batch, &call->cell->k, 1, call->width, call->ids, call->out,
+                         NULL);
     case JOB_APPLY:
         return tkp_apply(context, batch, &call->params, 1, call->out, 0, NULL);
     case JOB_SOFTMAX:
@@ -179,7 +180,8 @@ bool contender_require(const char *name, struct contender *contender, struct fai
         return true;
     const struct peer *peer = peer_named(name);
     if (peer)
-        return fail_usage(failure, "this build lacks %s, which '%s' needs; scripts/peers builds with it",
+        return fail_usage(failure,
+                          "this build lacks %s, which '%s' needs; scripts/peers builds with it",
                           peer->library, name);
     return fail_usage(failure, "unknown kernel '%s'; 'topkp list' shows them", name);
 }

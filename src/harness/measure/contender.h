@@ -17,8 +17,6 @@ struct call {
     size_t kept;            /* a peer's draw: the size of the set that it drew from */
 };
 
-enum contender_kind { CONTENDER_KERNEL, CONTENDER_PEER, CONTENDER_LIMIT };
-
 struct contender {
     const char *name;
     const char *summary;

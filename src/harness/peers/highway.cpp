@@ -50,10 +50,12 @@ float weigh(const int64_t *keys, size_t count, float best, float scale, float *w
         hn::Vec<decltype(ints)> ordered;
         hn::LoadInterleaved2(ints, reinterpret_cast<const int32_t *>(keys + rank), ids, ordered);
         const auto logits = hn::BitCast(floats, flip_negatives(ordered));
-        const auto exponents = hn::Mul(hn::Sub(logits, hn::Set(floats, best)), hn::Set(floats, scale));
+        const auto exponents =
+            hn::Mul(hn::Sub(logits, hn::Set(floats, best)), hn::Set(floats, scale));
         const auto lowest = hn::Set(floats, -80); // denormal results are slow
         const auto counted = hn::And(hn::FirstN(floats, count - rank), hn::Gt(exponents, lowest));
-        const auto weight = hn::IfThenElseZero(counted, hn::Exp(floats, hn::Max(exponents, lowest)));
+        const auto weight =
+            hn::IfThenElseZero(counted, hn::Exp(floats, hn::Max(exponents, lowest)));
         hn::StoreU(weight, floats, weights + rank);
         total = hn::Add(total, weight);
     }
@@ -75,7 +77,8 @@ size_t argmax(const float *logits, size_t vocab) {
         best = hn::Max(best, most);
     }
     const float top = hn::ReduceMax(floats, best);
-    size_t id = hn::ExtractLane(blocks, hn::FindKnownFirstTrue(floats, hn::Eq(best, hn::Set(floats, top))));
+    size_t id =
+        hn::ExtractLane(blocks, hn::FindKnownFirstTrue(floats, hn::Eq(best, hn::Set(floats, top))));
     while (logits[id] != top)
         id++;
     return id;

@@ -20,8 +20,8 @@ struct peer_calls {
 
 struct peer {
     const char *name;
-    const char *library; /* the table of peers has a column for each */
-    unsigned jobs;       /* a bit for each enum job */
+    const char *library;            /* the table of peers has a column for each */
+    unsigned jobs;                  /* a bit for each enum job */
     const struct peer_calls *calls; /* NULL if this build lacks the library */
     const char *summary;
 };

@@ -119,7 +119,8 @@ enum class Fill { timed, untimed_for_top_k };
 template <class Select, Fill fill> class SelectingPeer : public RecordPeer {
   public:
     explicit SelectingPeer(const cell &cell)
-        : RecordPeer(cell), select(cell), times_fill(fill == Fill::timed || cell.job != JOB_TOP_K) {}
+        : RecordPeer(cell), select(cell), times_fill(fill == Fill::timed || cell.job != JOB_TOP_K) {
+    }
 
     void prepare(const call &call) {
         if (!times_fill)
@@ -181,4 +182,5 @@ const peer_calls std_partial_sort_calls = calls_of<SelectingPeer<PartialSort, Fi
 const peer_calls std_nth_element_calls = calls_of<SelectingPeer<NthElement, Fill::timed>>();
 const peer_calls std_heap_calls = calls_of<HeapPeer>();
 const peer_calls llama_heap_calls = calls_of<SelectingPeer<PartialSort, Fill::untimed_for_top_k>>();
-const peer_calls llama_bucket_calls = calls_of<SelectingPeer<BucketSort, Fill::untimed_for_top_k>>();
+const peer_calls llama_bucket_calls =
+    calls_of<SelectingPeer<BucketSort, Fill::untimed_for_top_k>>();

@@ -16,6 +16,7 @@ enum outcome {
 /* Times are microseconds a row. */
 struct measurement {
     struct cell cell;
+    enum contender_kind kind;
     enum outcome outcome;
     char fault[240]; /* what was wrong */
     /* The mean of each repetition. Sample i of cells measured together is from the same round. */

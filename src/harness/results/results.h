@@ -9,13 +9,15 @@
 
 enum { RESULTS_FORMAT = 1, MAX_CELLS = 20000 };
 
+#define RESULTS_FILE "sweep.json"
+
 /* Every string that was read from a file is valid UTF-8, but otherwise anyone's text. */
 struct results {
     struct machine machine;
     struct build build;
     char label[128]; /* --label, or empty */
     char date[32];   /* ISO 8601 */
-    char command[2048];
+    char command[4096];
     uint64_t seed;
     bool complete;             /* false while cells remain to be measured */
     struct measurement *items; /* timed or wrong, each cell once */

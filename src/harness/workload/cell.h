@@ -17,6 +17,8 @@ enum job {
     JOB_COUNT
 };
 
+enum contender_kind { CONTENDER_KERNEL, CONTENDER_PEER, CONTENDER_LIMIT };
+
 enum cache_state { CACHE_WARM, CACHE_COLD, CACHE_STATE_COUNT };
 
 /* Thresholds are chosen on one half of the rows and checked on the other. A generated

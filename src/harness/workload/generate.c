@@ -40,10 +40,13 @@ static void zipf(struct row_request *row) {
 }
 
 /* A normal body under a head whose probabilities fall as rank^-slope, the best being e^lead times
- * the whole body's. As in a real vocabulary, the likely tokens gather at low ids. */
+ * the whole body's. As in a real vocabulary, logits drift down as ids rise, and the likely tokens
+ * gather at low ids. The constants are fitted to the tuning half of the real rows. */
 static void fill_with_head(struct row_request *row, double lead, double slope) {
-    const double deviation = 2.2;
+    const double deviation = 2.4;
     fill_normal(row, 0, deviation);
+    for (size_t id = 0; id < row->vocab; id++)
+        row->logits[id] -= 0.7F * (logf((float)(id + 1) / (float)row->vocab + 0.01F) + 1);
     double best = log((double)row->vocab) + deviation * deviation / 2 + lead;
     for (size_t rank = 0; rank <= row->vocab / 16; rank++) {
         size_t id = (size_t)(pow(next_uniform(row), 3) * (double)row->vocab);
@@ -52,13 +55,13 @@ static void fill_with_head(struct row_request *row, double lead, double slope) {
     }
 }
 
-static void confident(struct row_request *row) { fill_with_head(row, 6, 2.2); }
-static void flat(struct row_request *row) { fill_with_head(row, -0.3, 1); }
+static void confident(struct row_request *row) { fill_with_head(row, 6.5, 2.2); }
+static void flat(struct row_request *row) { fill_with_head(row, 0, 1.05); }
 
 /* Steps of the golden ratio, so that any few rows in a row run from unsure to sure. */
 static void model(struct row_request *row) {
     double sureness = fmod(0.5 + 0.618034 * (double)row->index, 1);
-    fill_with_head(row, 0.5 + 8 * sureness, 1.1 + 2.9 * sureness * sureness);
+    fill_with_head(row, 1.5 + 7 * sureness, 1.1 + 1.7 * sureness * sureness);
 }
 
 static void fill_ramp(struct row_request *row, double first, double last) {

@@ -17,7 +17,7 @@ struct dist {
     char name[DIST_NAME_SIZE];
     const char *summary;
     enum dist_kind kind;
-    size_t vocab; /* real rows have their own; 0 for generated ones, which take any */
+    size_t vocab;    /* real rows have their own; 0 for generated ones, which take any */
     tkp_dtype dtype; /* a file's own; else float32 */
 };
 
@@ -51,8 +51,10 @@ const struct dist *workload_add_file(struct workload *workload, const char *path
 const struct dist *workload_dist(const struct workload *workload, size_t index);
 const struct dist *workload_find(const struct workload *workload, const char *name);
 
-/* The rows of a cell's dist, half, vocab and dtype: made on first use, valid until the next trim. */
-struct rows *workload_rows(struct workload *workload, const struct cell *cell, struct failure *failure);
+/* The rows of a cell's dist, half, vocab and dtype: made on first use, valid until the next trim.
+ */
+struct rows *workload_rows(struct workload *workload, const struct cell *cell,
+                           struct failure *failure);
 
 /* Drops the rows used longest ago, until what is kept is small. */
 void workload_trim(struct workload *workload);
