@@ -106,14 +106,10 @@ static bool add_isas(struct name_list *list, const char *word, struct failure *f
 
 static bool add_dists(struct name_list *list, const char *word, const struct workload *workload,
                       struct failure *failure) {
-    static const char *const groups[] = {[DIST_ORDINARY] = "ordinary",
-                                         [DIST_AWKWARD] = "awkward",
-                                         [DIST_DATASET] = "real",
-                                         [DIST_FILE] = "all"};
     bool found = false;
     for (size_t index = 0; workload_dist(workload, index); index++) {
         const struct dist *dist = workload_dist(workload, index);
-        if (selects(word, dist->name, groups[dist->kind])) {
+        if (selects(word, dist->name, dist_group_names[dist->kind])) {
             add_name(list, dist->name);
             found = true;
         }

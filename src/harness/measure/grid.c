@@ -13,15 +13,13 @@ static bool too_many(struct failure *failure) {
     return fail_usage(failure, "the grid has more than %d cells; give fewer values", MAX_CELLS);
 }
 
-bool grid_add(struct grid *grid, const struct cell *cell, struct failure *failure) {
+bool grid_put(struct grid *grid, const struct measurement *item, struct failure *failure) {
     char name[CELL_NAME_SIZE];
-    cell_name(cell, name);
-    if (json_object_get(grid->names, name) || !cell_is_supported(cell))
+    cell_name(&item->cell, name);
+    if (json_object_get(grid->names, name))
         return true;
     if (grid->count == MAX_CELLS)
         return too_many(failure);
-    if (!stage_fits(cell, failure))
-        return false;
     if (grid->count == grid->capacity) {
         size_t capacity = 2 * grid->capacity + 64;
         struct measurement *items = realloc(grid->items, capacity * sizeof *items);
@@ -34,8 +32,21 @@ bool grid_add(struct grid *grid, const struct cell *cell, struct failure *failur
         grid->names = json_object();
     if (json_object_set_new(grid->names, name, json_true()) != 0)
         return fail(failure, "out of memory");
-    grid->items[grid->count++] = (struct measurement){.cell = *cell};
+    grid->items[grid->count++] = *item;
     return true;
+}
+
+bool grid_add(struct grid *grid, const struct cell *cell, struct failure *failure) {
+    return !cell_is_supported(cell) ||
+           (stage_fits(cell, failure) &&
+            grid_put(grid, &(struct measurement){.cell = *cell}, failure));
+}
+
+bool require_cells(const struct grid *grid, struct failure *failure) {
+    return grid->count > 0 ||
+           fail_usage(failure,
+                      "nothing to measure: each k is past the vocabulary, or no chosen "
+                      "kernel has code for these cells ('topkp list' shows what each has)");
 }
 
 void grid_free(struct grid *grid) {
@@ -94,6 +105,12 @@ static void pick_buckets(struct odometer *odometer, const struct axes *given,
     }
 }
 
+/* Threads need rows to share, and every count of them the same batch. */
+static size_t batch_to_share(const struct number_list *threads) {
+    size_t most = threads->count ? (size_t)threads->values[threads->count - 1] : 1;
+    return most > 1 ? 4 * most : 1;
+}
+
 /* `cell` comes with its job, contender and distribution. */
 static void pick_cell(struct odometer *odometer, const struct axes *given,
                       const struct axes *planned, const struct dist *dist, struct cell *cell) {
@@ -109,7 +126,7 @@ static void pick_cell(struct odometer *odometer, const struct axes *given,
     if (job_draws(cell->job) || cell->job == JOB_APPLY)
         cell->temperature = PICK(temperatures, usual.temperature);
     cell->threads = (size_t)PICK(threads, 1);
-    cell->batch = (size_t)PICK(batches, cell->threads > 1 ? 8 * cell->threads : 1);
+    cell->batch = (size_t)PICK(batches, batch_to_share(&given->threads));
     cell->cache = (enum cache_state)PICK(caches, usual.cache);
     cell->dtype = (tkp_dtype)PICK(dtypes, dist->dtype);
     cell->vocab = dist->vocab ? dist->vocab : (size_t)PICK(vocabs, usual.vocab);

@@ -18,13 +18,19 @@ struct block {
     const char *values[OPTION_COUNT];
 };
 
-/* Leaves out a cell that it has already, or that its contender has no code for. */
+/* Adds the item, unless the grid has its cell already. */
+bool grid_put(struct grid *grid, const struct measurement *item, struct failure *failure);
+
+/* Likewise for a cell to measure, which is also left out if its contender has no code for it. */
 bool grid_add(struct grid *grid, const struct cell *cell, struct failure *failure);
 
 /* Adds the block's cells. An axis that the bench's options give replaces the block's; --job only
  * picks among the block's jobs. A k past the vocabulary is left out. */
 bool grid_add_block(struct grid *grid, const struct bench *bench, const struct block *block,
                     struct failure *failure);
+
+/* Wrong usage if the options left no cell. */
+bool require_cells(const struct grid *grid, struct failure *failure);
 
 void grid_free(struct grid *grid);
 

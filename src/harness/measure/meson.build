@@ -47,7 +47,10 @@ harness_sources += [build_id] + files(
   'contender.c',
   'grid.c',
   'machine.c',
+  'plan.c',
   'progress.c',
+  'schedule.c',
   'stage.c',
+  'sweep.c',
   'timer.cpp',
 )

@@ -1,4 +1,4 @@
-harness_sources += files('peers.c', 'standard.cpp')
+harness_sources += files('peers.c', 'race.c', 'race_table.c', 'standard.cpp')
 
 if llama_dep.found()
   harness_sources += files('llama_cpp.cpp')

@@ -36,9 +36,9 @@ const struct peer peers[] = {
      "std::nth_element, then std::sort of the best k"},
     {"std_sort", "libstdc++", SORTS, &std_sort_calls, "std::sort of the whole row"},
     {"std_heap", "heap", SELECTS, &std_heap_calls, "a heap of k records, fed from the raw row"},
-    {"llama_heap", "published", SELECTS, &llama_heap_calls,
+    {"llama_heap", NULL, SELECTS, &llama_heap_calls,
      "llama.cpp before its bucket sort; top_k times the selection alone"},
-    {"llama_bucket", "published", SELECTS, &llama_bucket_calls,
+    {"llama_bucket", NULL, SELECTS, &llama_bucket_calls,
      "llama.cpp's published bucket sort, at every k; likewise"},
     {NULL, NULL, 0, NULL, NULL},
 };

@@ -20,7 +20,7 @@ struct peer_calls {
 
 struct peer {
     const char *name;
-    const char *library;            /* the table of peers has a column for each */
+    const char *library;            /* its column in the table of peers; NULL keeps it out */
     unsigned jobs;                  /* a bit for each enum job */
     const struct peer_calls *calls; /* NULL if this build lacks the library */
     const char *summary;

@@ -1,1 +1,1 @@
-harness_sources += files('fields.c', 'published.c', 'read.c', 'write.c')
+harness_sources += files('fields.c', 'published.c', 'read.c', 'times.c', 'write.c')

@@ -1,4 +1,5 @@
 /* Writes Google Benchmark's JSON, an entry a line, with topkp's own facts under "topkp" keys. */
+#include "harness/analysis/naming.h"
 #include "harness/results/fields.h"
 #include "harness/results/results.h"
 #include "harness/support/output.h"
@@ -16,14 +17,6 @@ json_t *machine_to_json(const struct machine *machine) {
     return fields_to_json(machine_fields, machine);
 }
 
-/* Takes over both objects. */
-static json_t *merged(json_t *object, json_t *more) {
-    if (json_object_update_new(object, more) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *caches_to_json(const struct machine *machine) {
     json_t *caches = json_array();
     for (int level = 1; level <= 3; level++)
@@ -38,11 +31,11 @@ static json_t *caches_to_json(const struct machine *machine) {
 static json_t *context_to_json(const struct results *results) {
     char seed[24]; /* as text, since JSON readers round integers above 2^53 */
     snprintf(seed, sizeof seed, "%" PRIu64, results->seed);
-    json_t *own = merged(json_pack("{si}", "format", RESULTS_FORMAT),
-                         fields_to_json(results_fields, results));
-    own = merged(own, json_pack("{ss so so}", "seed", seed, "machine",
-                                machine_to_json(&results->machine), "build",
-                                build_to_json(&results->build)));
+    json_t *own = merge_json(json_pack("{si}", "format", RESULTS_FORMAT),
+                             fields_to_json(results_fields, results));
+    own = merge_json(own, json_pack("{ss so so}", "seed", seed, "machine",
+                                    machine_to_json(&results->machine), "build",
+                                    build_to_json(&results->build)));
     return json_pack("{ss ss ss sI so so}", "date", results->date, "host_name",
                      results->machine.host, "executable", "topkp", "num_cpus",
                      (json_int_t)results->machine.cpus, "caches", caches_to_json(&results->machine),
@@ -53,11 +46,11 @@ static json_t *context_to_json(const struct results *results) {
 static json_t *entry(const char *name, const char *run_name, const char *run_type,
                      size_t iterations, double microseconds, json_t *more) {
     double time = fmax(round(microseconds * 1e4) / 1e4, microseconds > 0 ? 1e-4 : 0);
-    return merged(json_pack("{ss ss ss si sI sf sf ss}", "name", name, "run_name", run_name,
-                            "run_type", run_type, "threads", 1, "iterations",
-                            (json_int_t)iterations, "real_time", time, "cpu_time", time,
-                            "time_unit", "us"),
-                  more);
+    return merge_json(json_pack("{ss ss ss si sI sf sf ss}", "name", name, "run_name", run_name,
+                                "run_type", run_type, "threads", 1, "iterations",
+                                (json_int_t)iterations, "real_time", time, "cpu_time", time,
+                                "time_unit", "us"),
+                      more);
 }
 
 static bool put_entry(json_t *value, FILE *stream, bool *first) {
@@ -82,7 +75,7 @@ static bool put_measurement(const struct measurement *item, FILE *stream, bool *
                        stream, first))
             return false;
     }
-    json_t *own = merged(cell_to_json(&item->cell), fields_to_json(measurement_fields, item));
+    json_t *own = merge_json(cell_to_json(&item->cell), fields_to_json(measurement_fields, item));
     if (item->outcome == OUTCOME_WRONG)
         return put_entry(entry(name, name, "iteration", 0, 0,
                                json_pack("{sb ss so}", "error_occurred", true, "error_message",

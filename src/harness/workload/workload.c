@@ -10,6 +10,8 @@
 
 enum { MAX_SOURCES = 64, KEPT_LOGITS = 16 << 20 }; /* a kept logit takes 20 bytes, ranks included */
 
+const char *const dist_group_names[] = {"ordinary", "awkward", "real", "file"};
+
 /* Where a distribution's rows come from: one of the three members after `dist`. */
 struct source {
     struct dist dist;

@@ -13,6 +13,9 @@ enum dist_kind {
     DIST_FILE      /* from --logits */
 };
 
+/* What --dist calls each kind. */
+extern const char *const dist_group_names[];
+
 struct dist {
     char name[DIST_NAME_SIZE];
     const char *summary;
