@@ -71,7 +71,13 @@ static void add_job(struct table *table, const struct cell *cell, const struct m
     bool is_auto = strcmp(cell->contender, "auto") == 0;
     table_cell(table, "%s%s%s%s%s", job_names[cell->job], k, p, is_auto ? "" : " by ",
                is_auto ? "" : name_contender(cell).text);
-    struct label setting = name_setting(cell, best_isa_of(machine));
+    struct cell rest = *cell; /* without what the job's name has said */
+    rest.job = JOB_TOP_K;
+    rest.p = 1;
+    rest.min_p = 0;
+    if (rest.temperature == cell_default(cell->job).temperature)
+        rest.temperature = 1;
+    struct label setting = name_setting(&rest, best_isa_of(machine));
     table_cell(table, "%s %s%s%s", count_text((double)cell->vocab).text, cell->dist,
                *setting.text ? ", " : "", setting.text);
 }
