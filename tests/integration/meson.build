@@ -8,5 +8,5 @@ if llama_dep.found()
     ),
     timeout: 600,
   )
-  executable('benchmark_llama', 'benchmark_llama.c', dependencies: [topkp_llama_dep, harness_dep], build_by_default: false)
+  executable('benchmark_llama', 'benchmark_llama.c', dependencies: [topkp_llama_dep, harness_dep])
 endif
