@@ -123,3 +123,18 @@ def test_files_from_pytorch(topkp, tmp_path, plain):
     for zipped in [True, False]:
         torch.save(tensor, tmp_path / "a.pt", _use_new_zipfile_serialization=zipped)
         assert "PyTorch .pt" in topkp("sample", tmp_path / "a.pt", status=1).stderr
+
+
+def test_the_sweep_reads_the_same_formats(topkp, tmp_path):
+    bfloat16_bits(LOGITS).tofile(tmp_path / "raw16.bin")
+    safetensors.numpy.save_file({"ids": np.arange(5), "x": LOGITS}, tmp_path / "two.safetensors")
+    for file, *options in [
+        [save_npy(tmp_path / "a.npy", np.asfortranarray(LOGITS, ">f2"))],
+        [save_bfloat16(tmp_path / "one.safetensors", LOGITS)],
+        [tmp_path / "two.safetensors", "--tensor", "x"],
+        [tmp_path / "raw16.bin", "--vocab", 501, "--dtype", "bfloat16"],
+    ]:
+        cell = ["--quick", "--k", 9, "--kernel", "radix", "--out", tmp_path / file.stem]
+        printed = topkp("sweep", "--logits", file, *options, *cell, "--times").stdout
+        assert "vocab:501" in printed
+        assert file.name in printed
