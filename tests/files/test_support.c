@@ -45,7 +45,6 @@ static void loading_spreads_rows_and_names_a_bad_one(void **state) {
     struct logit_rows rows;
     assert_true(logits_load("rows.bin", &hints, 3, &rows, &failure));
     assert_int_equal(rows.count, 3);
-    assert_int_equal(rows.rows_in_file, 6);
     assert_memory_equal(rows.values, ((float[]){0, 2, 4}), 3 * sizeof(float));
     free(rows.values);
     assert_false(logits_load("rows.bin", &hints, 100, &rows, &failure));
@@ -55,9 +54,8 @@ static void loading_spreads_rows_and_names_a_bad_one(void **state) {
 
 static void every_dataset_loads(void **state) {
     (void)state;
-    assert_null(dataset_named("normal"));
     for (size_t index = 0; dataset_at(index); index++) {
-        const struct dataset *dataset = dataset_named(dataset_at(index)->name);
+        const struct dataset *dataset = dataset_at(index);
         struct logit_rows tuning;
         struct logit_rows validation;
         assert_true(dataset_load("./absent", dataset, DATASET_TUNING, &tuning, &failure));
@@ -89,7 +87,6 @@ static void a_trial_write_leaves_nothing(void **state) {
     assert_true(check_writable("trial/result.json", 1, &failure));
     assert_false(check_writable("trial/result.json", UINT64_MAX, &failure));
     assert_false(check_writable("trial/absent/result.json", 1, &failure));
-    assert_false(write_json_file("trial/result.json", NULL, 0, &failure));
     assert_int_equal(rmdir("trial"), 0);
 }
 

@@ -4,7 +4,6 @@
 #include "harness/support/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const struct dataset datasets[] = {
     {"smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct", 49152},
@@ -14,13 +13,6 @@ static const struct dataset datasets[] = {
 
 const struct dataset *dataset_at(size_t index) {
     return index < sizeof datasets / sizeof *datasets ? &datasets[index] : NULL;
-}
-
-const struct dataset *dataset_named(const char *name) {
-    for (size_t index = 0; dataset_at(index); index++)
-        if (strcmp(name, datasets[index].name) == 0)
-            return &datasets[index];
-    return NULL;
 }
 
 bool dataset_load(const char *program, const struct dataset *dataset, enum dataset_half half,

@@ -16,9 +16,6 @@ struct dataset {
 /* In order of vocabulary; NULL past the last. Reads no file. */
 const struct dataset *dataset_at(size_t index);
 
-/* NULL if there is none of that name. */
-const struct dataset *dataset_named(const char *name);
-
 /* Loads all the rows of one half. `program` is argv[0], which locates a moved installation. */
 bool dataset_load(const char *program, const struct dataset *dataset, enum dataset_half half,
                   struct logit_rows *rows, struct failure *failure);

@@ -27,7 +27,6 @@ static bool load_rows(struct reader *reader, size_t max_rows, struct logit_rows 
     const struct layout *layout = &reader->layout;
     rows->count = layout->rows < max_rows ? layout->rows : max_rows;
     rows->vocab = layout->vocab;
-    rows->rows_in_file = layout->rows;
     rows->dtype = working_dtype(layout->type);
     if (rows->count == 0)
         return fail(failure, "%s holds no rows", reader->path);

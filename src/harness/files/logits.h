@@ -31,7 +31,6 @@ struct logit_rows {
     float *values; /* [count][vocab]; the caller frees it */
     size_t count;  /* at least 1 */
     size_t vocab;
-    size_t rows_in_file;
     tkp_dtype dtype; /* the file's own, which `values` converts back to exactly */
 };
 

@@ -159,20 +159,6 @@ bool check_writable(const char *path, uint64_t expected_bytes, struct failure *f
     return ok;
 }
 
-bool write_json_file(const char *path, const json_t *value, size_t flags, struct failure *failure) {
-    struct output output;
-    if (!value)
-        return fail(failure, "out of memory");
-    if (!output_open(&output, path, 0, failure))
-        return false;
-    if (json_dumpf(value, output.stream, flags) != 0 && !ferror(output.stream)) {
-        output_discard(&output);
-        return fail(failure, "out of memory");
-    }
-    fputc('\n', output.stream);
-    return output_commit(&output, failure);
-}
-
 static bool make_folder(const char *path, struct failure *failure) {
     struct stat existing;
     if (stat(path, &existing) == 0)

@@ -4,7 +4,6 @@
 
 #include "harness/support/failure.h"
 
-#include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -30,10 +29,6 @@ void output_discard(struct output *output);
 
 /* For use before long work: what output_open() would refuse, leaving nothing behind. */
 bool check_writable(const char *path, uint64_t expected_bytes, struct failure *failure);
-
-/* Replaces `path` with `value` and a newline. `flags` are json_dumpf's. A NULL value counts as a
- * failed allocation. */
-bool write_json_file(const char *path, const json_t *value, size_t flags, struct failure *failure);
 
 bool is_same_file(const struct stat *a, const struct stat *b);
 
