@@ -13,6 +13,8 @@ subdir('peers')
 subdir('measure')
 subdir('results')
 subdir('analysis')
+subdir('process')
+subdir('tuning')
 subdir('report')
 subdir('cli')
 

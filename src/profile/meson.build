@@ -19,7 +19,6 @@ profile_shared = shared_library(
   'topkp-profile',
   dependencies: [topkp_dep, jansson_dep, m_dep],
   version: meson.project_version(),
-  override_options: ['b_lundef=false'],
   build_by_default: not get_option('python'),
   kwargs: profile_build,
 )

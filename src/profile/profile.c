@@ -49,8 +49,8 @@ static bool check_envelope(const json_t *root, tkp_error *error) {
                       "topkp or run 'topkp tune' again",
                       version, tkp_version(), TKP_PROFILE_VERSION);
     if (version < 1)
-        return refuse(error, TKP_ERROR_ARGUMENT, "\"version\" must be a number from 1 to %d",
-                      TKP_PROFILE_VERSION);
+        return refuse(error, TKP_ERROR_ARGUMENT,
+                      "\"version\" must be a number, 1 or more, without quotes");
     const json_t *rules = json_object_get(root, "rules");
     if (!json_is_array(rules))
         return refuse(error, TKP_ERROR_ARGUMENT, "\"rules\" must be a list");
@@ -71,11 +71,11 @@ static void describe_mismatch(const json_t *root, tkp_profile *profile) {
         json_string_value(json_object_get(json_object_get(root, "machine"), "cpu"));
     tkp_cpu_name here = tkp_profile_this_cpu();
     if (tuned_on && strcmp(tuned_on, here.text) != 0) {
-        /* A cut name could end inside a UTF-8 character. */
         snprintf(profile->mismatch, sizeof profile->mismatch,
-                 "the profile was tuned on %s, but this is %s; answers are the same, speed may "
+                 "the profile was tuned on %.95s, but this is %s; answers are the same, speed may "
                  "not be the best",
-                 strlen(tuned_on) < sizeof here.text ? tuned_on : "another processor", here.text);
+                 tuned_on, here.text);
+        keep_printable_ascii(profile->mismatch);
         return;
     }
     for (size_t i = 0; i < profile->rule_count && !profile->mismatch[0]; i++)

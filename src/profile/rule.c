@@ -19,16 +19,35 @@ static const char *isa_name(size_t index) {
     return names[index];
 }
 
-static bool find_name(const char *key, const char *name, name_list *names, size_t *index,
-                      tkp_error *error) {
+static const char *key_name(size_t index) {
+    static const char *const names[] = {"k", "p", "vocab", "dtype", "kernel", "isa", "note", NULL};
+    return names[index];
+}
+
+static bool look_up(const char *what, const char *name, name_list *names, size_t *index,
+                    tkp_error *error) {
     for (*index = 0; names(*index); ++*index)
         if (strcmp(name, names(*index)) == 0)
             return true;
     char known[160] = "";
     for (size_t i = 0, used = 0; names(i) && used < sizeof known; i++)
         used += (size_t)snprintf(known + used, sizeof known - used, i ? ", %s" : "%s", names(i));
-    return refuse(error, TKP_ERROR_ARGUMENT, "unknown %s '%.32s'; this build has %s", key, name,
+    return refuse(error, TKP_ERROR_ARGUMENT, "unknown %s '%.32s'; expected one of %s", what, name,
                   known);
+}
+
+/* NULL if it is left out or null. */
+static json_t *member(const json_t *entry, const char *key) {
+    json_t *value = json_object_get(entry, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool find_name(const json_t *entry, const char *key, name_list *names, size_t *index,
+                      tkp_error *error) {
+    const char *name = json_string_value(member(entry, key));
+    if (!name)
+        return refuse(error, TKP_ERROR_ARGUMENT, "\"%s\" must be a name in quotes", key);
+    return look_up(key, name, names, index, error);
 }
 
 static bool read_range(const char *key, json_t *pair, double *low, double *high, tkp_error *error) {
@@ -73,38 +92,33 @@ static bool read_vocab(json_t *vocab, tkp_rule *rule, tkp_error *error) {
     return true;
 }
 
-static bool read_names(const char *kernel, const char *isa, const char *dtype, tkp_rule *rule,
-                       tkp_error *error) {
+static bool read_names(const json_t *entry, tkp_rule *rule, tkp_error *error) {
     size_t index = 0;
-    if (!find_name("kernel", kernel, tkp_kernel_name, &index, error))
+    if (!find_name(entry, "kernel", tkp_kernel_name, &index, error))
         return false;
     rule->kernel = tkp_kernel_name(index);
-    if (isa && !find_name("isa", isa, isa_name, &index, error))
+    if (member(entry, "isa") && !find_name(entry, "isa", isa_name, &index, error))
         return false;
-    rule->isa = isa ? isa_name(index) : NULL;
-    if (dtype && !find_name("dtype", dtype, dtype_name, &index, error))
+    rule->isa = member(entry, "isa") ? isa_name(index) : NULL;
+    if (member(entry, "dtype") && !find_name(entry, "dtype", dtype_name, &index, error))
         return false;
-    rule->dtype = dtype ? (int)index : TKP_ANY_DTYPE;
+    rule->dtype = member(entry, "dtype") ? (int)index : TKP_ANY_DTYPE;
+    return true;
+}
+
+/* Strict, because a misspelt key that was skipped would silently widen the rule. */
+static bool check_keys(json_t *entry, tkp_error *error) {
+    if (!json_is_object(entry))
+        return refuse(error, TKP_ERROR_ARGUMENT, "it must be an object, in braces");
+    size_t index = 0;
+    for (void *at = json_object_iter(entry); at; at = json_object_iter_next(entry, at))
+        if (!look_up("key", json_object_iter_key(at), key_name, &index, error))
+            return false;
     return true;
 }
 
 bool tkp_profile_read_rule(json_t *entry, tkp_rule *rule, tkp_error *error) {
-    const char *kernel = NULL;
-    const char *isa = NULL;
-    const char *dtype = NULL;
-    json_t *vocab = NULL;
-    json_t *k = NULL;
-    json_t *p = NULL;
-    json_t *note = NULL;
-    json_error_t problem;
-    /* Strict, because a misspelt key that was skipped would silently widen the rule. */
-    if (json_unpack_ex(entry, &problem, JSON_STRICT, "{s:s, s?s, s?s, s?o, s?o, s?o, s?o}",
-                       "kernel", &kernel, "isa", &isa, "dtype", &dtype, "vocab", &vocab, "k", &k,
-                       "p", &p, "note", &note) != 0)
-        return refuse(error, TKP_ERROR_ARGUMENT,
-                      "%s (a rule has \"kernel\", \"k\" or \"p\", and may have \"vocab\", "
-                      "\"dtype\", \"isa\" and \"note\")",
-                      problem.text);
-    return read_slot(k, p, rule, error) && read_vocab(vocab, rule, error) &&
-           read_names(kernel, isa, dtype, rule, error);
+    return check_keys(entry, error) &&
+           read_slot(member(entry, "k"), member(entry, "p"), rule, error) &&
+           read_vocab(member(entry, "vocab"), rule, error) && read_names(entry, rule, error);
 }

@@ -1,2 +1,15 @@
-harness_sources += files('axis.c', 'crossover.c', 'leaders.c', 'naming.c', 'rules.c', 'statistics.c', 'winner.c')
-harness_deps += topkp_profile_static_dep
+harness_sources += files(
+  'axis.c',
+  'checks.c',
+  'comparison.c',
+  'crossover.c',
+  'duel_findings.c',
+  'findings.c',
+  'leaders.c',
+  'naming.c',
+  'rules.c',
+  'series.c',
+  'standings.c',
+  'statistics.c',
+  'winner.c',
+)

@@ -70,6 +70,21 @@ json_t *estimate_to_json(struct estimate estimate) {
                      estimate.high);
 }
 
+json_t *origin_to_json(const struct results *results) {
+    return json_pack("{s:s, s:o, s:o, s:s, s:s, s:s, s:b, s:I}", "name", results->label, "machine",
+                     machine_to_json(&results->machine), "build", build_to_json(&results->build),
+                     "best_isa", best_isa_of(&results->machine), "date", results->date, "command",
+                     results->command, "complete", results->complete, "cell_count",
+                     (json_int_t)results->count);
+}
+
+json_t *fault_to_json(const struct measurement *item) {
+    char name[CELL_NAME_SIZE];
+    cell_name(&item->cell, name);
+    return json_pack("{s:s, s:s, s:s}", "kernel", item->cell.contender, "cell", name, "fault",
+                     item->fault);
+}
+
 json_t *task_to_json(const struct cell *cell, const char *usual_isa) {
     struct label parameters = {""};
     mention_parameters(&parameters, cell);

@@ -3,10 +3,7 @@
 #define HARNESS_NAMING_H
 
 #include "harness/analysis/crossover.h"
-#include "harness/measure/machine.h"
-#include "harness/workload/cell.h"
-
-#include <jansson.h>
+#include "harness/results/results.h"
 
 struct label {
     char text[256];
@@ -29,6 +26,12 @@ const char *best_isa_of(const struct machine *machine);
 /* A k as an integer, or a p. */
 json_t *value_to_json(tkp_slot slot, double value);
 json_t *estimate_to_json(struct estimate estimate);
+
+/* Where a sweep came from, as an object that the caller adds to. */
+json_t *origin_to_json(const struct results *results);
+
+/* A cell whose answer was wrong. */
+json_t *fault_to_json(const struct measurement *item);
 
 /* The job, rows and setting of a cell, as an object that the caller adds to. */
 json_t *task_to_json(const struct cell *cell, const char *usual_isa);

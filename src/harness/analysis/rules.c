@@ -5,7 +5,7 @@
 #include <string.h>
 
 struct timetable sheet_timetable(const struct sheet *sheet) {
-    return (struct timetable){sheet->slot, sheet->values, sheet->count, MAX_CANDIDATES,
+    return (struct timetable){sheet->key.slot, sheet->values, sheet->count, MAX_CANDIDATES,
                               (const double *)sheet->times};
 }
 
@@ -42,7 +42,7 @@ static bool suits(const struct division *other, const struct division *own,
 }
 
 static bool same_series(const struct sheet *a, const struct sheet *b) {
-    return a->slot == b->slot && a->dtype == b->dtype;
+    return a->key.slot == b->key.slot && a->key.dtype == b->key.dtype;
 }
 
 /* The geometric mean, to two digits where that still parts the two. */
@@ -59,12 +59,12 @@ static void divide_sheet(const struct sheet *sheets, size_t count, size_t i,
     struct timetable table = sheet_timetable(sheet);
     division->count = choose_spans(&table, division->spans);
     division->vocab_min = i > 0 && same_series(sheet, sheet - 1)
-                              ? vocab_boundary(sheet[-1].vocab, sheet->vocab) + 1
+                              ? vocab_boundary(sheet[-1].key.vocab, sheet->key.vocab) + 1
                               : coverage->vocab_min;
     division->vocab_max = i + 1 < count && same_series(sheet, sheet + 1)
-                              ? vocab_boundary(sheet->vocab, sheet[1].vocab)
+                              ? vocab_boundary(sheet->key.vocab, sheet[1].key.vocab)
                               : coverage->vocab_max;
-    division->is_shared = coverage->any_dtype && sheet->dtype == sheets[0].dtype;
+    division->is_shared = coverage->any_dtype && sheet->key.dtype == sheets[0].key.dtype;
     division->is_needed = true;
 }
 
@@ -74,7 +74,7 @@ static void try_to_reuse(const struct sheet *sheets, struct division *divisions,
     struct division *own = &divisions[i];
     for (size_t j = 0; j < i && own->is_needed; j++) {
         struct division *other = &divisions[j];
-        if (!other->is_needed || sheets[j].slot != sheets[i].slot)
+        if (!other->is_needed || sheets[j].key.slot != sheets[i].key.slot)
             continue;
         bool covers = other->is_shared && other->vocab_min <= own->vocab_min &&
                       own->vocab_max <= other->vocab_max;
@@ -90,22 +90,22 @@ static void try_to_reuse(const struct sheet *sheets, struct division *divisions,
 static bool add_rules(const struct sheet *sheet, const struct division *division,
                       const struct candidate *candidates, const struct coverage *coverage,
                       struct rule_list *list) {
-    double low = coverage->low[sheet->slot];
+    double low = coverage->low[sheet->key.slot];
     for (size_t i = 0; i < division->count; i++) {
         if (list->count == TKP_MAX_RULES)
             return false;
         const struct span *span = &division->spans[i];
-        double high = i + 1 < division->count ? span->up_to : coverage->high[sheet->slot];
+        double high = i + 1 < division->count ? span->up_to : coverage->high[sheet->key.slot];
         list->rules[list->count++] =
-            (tkp_rule){.slot = sheet->slot,
-                       .dtype = division->is_shared ? TKP_ANY_DTYPE : (int)sheet->dtype,
+            (tkp_rule){.slot = sheet->key.slot,
+                       .dtype = division->is_shared ? TKP_ANY_DTYPE : (int)sheet->key.dtype,
                        .vocab_min = division->vocab_min,
                        .vocab_max = division->vocab_max,
                        .low = low,
                        .high = high,
                        .kernel = candidates[span->rival].kernel,
                        .isa = candidates[span->rival].isa};
-        low = sheet->slot == TKP_SLOT_TOP_K ? high + 1 : high;
+        low = sheet->key.slot == TKP_SLOT_TOP_K ? high + 1 : high;
     }
     return true;
 }

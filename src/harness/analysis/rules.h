@@ -12,11 +12,16 @@ struct candidate {
     const char *kernel, *isa;
 };
 
-/* The candidates' times along k or p, for one vocabulary and dtype. */
-struct sheet {
+/* What a rule can tell about a row, besides its k or p. */
+struct sheet_key {
     tkp_slot slot;
     tkp_dtype dtype;
     size_t vocab;
+};
+
+/* The candidates' times along k or p. */
+struct sheet {
+    struct sheet_key key;
     size_t count;
     double values[MAX_SHEET_POINTS];
     double times[MAX_SHEET_POINTS][MAX_CANDIDATES]; /* INFINITY where not timed */

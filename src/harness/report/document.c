@@ -41,10 +41,10 @@ void add_text(struct document *document, const char *format, ...) {
 
 void add_table(struct document *document, const char *alignment, const char *titles) {
     append_json(&document->blocks, json_pack("{s:s, s:[]}", "alignment", alignment, "cells"));
-    for (size_t column = 0; alignment[column]; column++) {
+    while (titles) {
         int length = (int)strcspn(titles, "|");
         add_cell(document, "%.*s", length, titles);
-        titles += length + (titles[length] == '|');
+        titles = titles[length] ? titles + length + 1 : NULL;
     }
 }
 

@@ -30,7 +30,8 @@ void add_heading(struct document *document, const char *id, const char *format, 
 void add_text(struct document *document, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* `alignment` has an 'l' or 'r' for each column, and `titles` a '|' between each two. */
+/* `alignment` has an 'l' or 'r' for each column, and `titles` a '|' between each two. Columns
+ * beyond those (all, for NULL) take the first cells that are added as their titles. */
 void add_table(struct document *document, const char *alignment, const char *titles);
 
 /* Adds to the table that was added last. */

@@ -1,1 +1,20 @@
-harness_sources += files('document.c', 'markdown.c', 'phrases.c')
+harness_sources += files(
+  'comparison.c',
+  'csv.c',
+  'document.c',
+  'duels.c',
+  'fleet.c',
+  'markdown.c',
+  'page.c',
+  'phrases.c',
+  'report.c',
+  'sweep.c',
+  'tuning.c',
+  'wording.c',
+)
+
+install_subdir(
+  'page',
+  install_dir: get_option('datadir') / 'topkp',
+  exclude_directories: '__pycache__',
+)

@@ -1,0 +1,58 @@
+"""Sweeps with made-up timings, in format 1 of the results file."""
+
+import json
+import random
+
+KS = [1, 4, 16, 64, 128, 256, 512, 1200, 8000]
+
+# Microseconds at k. partial_sort and bucket128 cross at 250, and radix is the fastest from 1,000.
+COSTS = {
+    "partial_sort": lambda k: 20 + 0.4 * k,
+    "bucket128": lambda k: 100 + 0.08 * k,
+    "radix": lambda k: 180,
+    "auto": lambda k: 1.1 * min(20 + 0.4 * k, 100 + 0.08 * k, 180),
+}
+LLAMA = {"llama_heap": lambda k: 30 + 0.3 * k, "llama_bucket": lambda k: 50 + 0.095 * k}
+
+
+def cell(contender, time, **axes):
+    """`time` is None for a wrong answer."""
+    usual = {"job": "top_k", "isa": "avx2", "vocab": 32000, "k": 0, "p": 1.0, "dist": "model"}
+    return {"kind": "kernel", **usual, "contender": contender, **axes}, time
+
+
+def usual_cells(dist="model", scale=lambda contender, k: 1):
+    cells = [cell("read", 2, job="limit", kind="limit", dist=dist)]
+    for k in KS:
+        cells += [cell(n, cost(k) * scale(n, k), k=k, dist=dist) for n, cost in COSTS.items()]
+        cells += [
+            cell(n, cost(k) * scale(n, k), k=k, dist="normal", kind="peer")
+            for n, cost in LLAMA.items()
+        ]
+    for p in (0.5, 0.9):
+        cells += [
+            cell(n, time, job="top_p", p=p, dist=dist) for n, time in (("radix", 50), ("sort", 900))
+        ]
+    return cells
+
+
+def write_sweep(folder, cells, *, seed=1, cell_noise=0.0, isas="scalar avx2", **context):
+    """Samples scatter by 0.5%, and whole cells by `cell_noise`, as they do between runs."""
+    rng = random.Random(seed)
+    entries = []
+    for index, (axes, time) in enumerate(cells):
+        named = {"name": f"cell{index}", "run_name": f"cell{index}", "time_unit": "us"}
+        if time is None:
+            entries.append({**named, "error_occurred": True, "error_message": "no", "topkp": axes})
+            continue
+        level = time * rng.lognormvariate(0, cell_noise)
+        samples = [level * rng.lognormvariate(0, 0.005) for _ in range(7)]
+        entries += [{**named, "run_type": "iteration", "real_time": sample} for sample in samples]
+        entries.append({**named, "run_type": "aggregate", "real_time": level, "topkp": axes})
+    machine = {"cpu": context.pop("cpu", "Made-up CPU"), "isas": isas}
+    own = {"format": 1, "complete": True, "date": "2027-01-02", "machine": machine, **context}
+    folder.mkdir(parents=True)
+    (folder / "sweep.json").write_text(
+        json.dumps({"context": {"topkp": own}, "benchmarks": entries})
+    )
+    return folder

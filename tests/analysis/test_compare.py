@@ -1,0 +1,88 @@
+"""`topkp compare` on made-up sweeps, and Google Benchmark's compare.py on real ones."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from made_up import cell, usual_cells, write_sweep
+
+COMPARE_PY = Path("/usr/share/benchmark/compare.py")
+
+
+@pytest.fixture
+def before(tmp_path):
+    return write_sweep(tmp_path / "before", usual_cells(), cell_noise=0.02)
+
+
+def marked(topkp, *arguments, status=0):
+    result = topkp("compare", *arguments, "--json", "--fail-on-regression", status=status)
+    cells = json.loads(result.stdout)["cells"]
+    return {(c["contender"], c["value"]): c["verdict"] for c in cells if c["verdict"] != "same"}
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.06])
+def test_noise_between_runs_is_not_marked(topkp, before, tmp_path, noise):
+    for seed in range(2, 8):
+        after = write_sweep(tmp_path / str(seed), usual_cells(), seed=seed, cell_noise=noise)
+        assert marked(topkp, before, after) == {}
+
+
+def test_real_differences_are_marked_and_a_slow_down_fails(topkp, before, tmp_path):
+    changes = {("radix", 64): 1.4, ("bucket128", 1): 0.5}
+    cells = usual_cells(scale=lambda contender, k: changes.get((contender, k), 1))
+    after = write_sweep(tmp_path / "after", cells, seed=2, cell_noise=0.02)
+    expected = {("radix", 64): "slower", ("bucket128", 1): "faster"}
+    assert marked(topkp, before, after, status=1) == expected
+    assert marked(topkp, before, after, "--tolerance", 50) == expected
+    assert "slower, regression" in topkp("compare", before, after).stdout
+    assert "| k = 64 | radix |" in topkp("compare", before, after, "--markdown").stdout
+
+
+def test_a_slow_down_of_everything_is_not_taken_for_noise(topkp, before, tmp_path):
+    after = write_sweep(tmp_path / "after", usual_cells(scale=lambda *_: 1.3), seed=2)
+    assert len(marked(topkp, before, after, status=1)) == 54
+
+
+def test_a_slower_peer_is_marked_but_is_no_regression(topkp, before, tmp_path):
+    cells = usual_cells(scale=lambda contender, _: 2 if contender == "llama_heap" else 1)
+    found = marked(topkp, before, write_sweep(tmp_path / "after", cells))
+    assert {contender for contender, _ in found} == {"llama_heap"}
+
+
+def test_a_wrong_answer_or_a_sweep_cut_short_fails(topkp, before, tmp_path):
+    wrong = write_sweep(tmp_path / "wrong", [cell("radix", None, k=64)])
+    assert marked(topkp, before, wrong, status=1) == {("radix", 64): "wrong"}
+    short = write_sweep(tmp_path / "short", usual_cells()[:5], complete=False)
+    assert marked(topkp, before, short, status=1) == {}
+
+
+def test_machines_are_paired_by_their_best_instruction_sets(topkp, before, tmp_path):
+    arm = write_sweep(tmp_path / "arm", [cell("radix", 90, k=64, isa="neon")], isas="scalar neon")
+    assert marked(topkp, before, arm) == {("radix", 64): "faster"}
+
+
+def test_sweeps_with_nothing_in_common_are_refused(topkp, before, tmp_path):
+    other = write_sweep(tmp_path / "other", [cell("radix", 90, k=3)])
+    assert "no cell in common" in topkp("compare", before, other, status=1).stderr
+
+
+@pytest.mark.skipif(not COMPARE_PY.exists(), reason="needs Debian's libbenchmark-tools")
+def test_google_benchmarks_compare_py_reads_our_files(topkp, tmp_path):
+    files = [tmp_path / name / "sweep.json" for name in ("a", "b")]
+    for file in files:
+        axes = ["--kernel", "radix", "--vocab", 1000, "--k", "5,50"]
+        topkp("sweep", "--quick", *axes, "--out", file.parent)
+    dump = tmp_path / "diff.json"
+    command = [sys.executable, "-B", COMPARE_PY, "--dump_to_json", dump, "benchmarks", *files]
+    subprocess.run(command, check=True, capture_output=True)
+    theirs = [
+        1 + entry["measurements"][0]["time"]
+        for entry in json.loads(dump.read_text())
+        if "radix" in entry["name"] and entry["aggregate_name"] == "median"
+    ]
+    cells = json.loads(topkp("compare", *files, "--json").stdout)["cells"]
+    ours = [c["ratio"]["value"] for c in cells if c["contender"] == "radix"]
+    assert len(ours) == 2
+    assert sorted(theirs) == pytest.approx(sorted(ours), rel=1e-3)
