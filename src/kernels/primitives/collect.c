@@ -121,10 +121,10 @@ VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const ui
 
 static bool holds_nan(struct tokens *tokens, size_t from) {
     pad_list(tokens->logits, tokens->count, 0);
-    vm nans = vm_none();
+    vm numbers = vm_all();
     for (size_t i = from / VEC_LANES * VEC_LANES; i < tokens->count; i += VEC_LANES)
-        nans = vm_or(nans, vf_either_nan(vf_load(tokens->logits + i), vf_splat(0)));
-    return vm_any(nans);
+        numbers = vm_unless_nan(numbers, vf_load(tokens->logits + i), vf_splat(0));
+    return vm_lanes(numbers) != ALL_LANES;
 }
 
 tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough) {

@@ -127,7 +127,7 @@ static bool mend_order(struct tokens *tokens) {
     size_t moves = 0;
     pad_list(logits, tokens->count, -INFINITY);
     for (size_t first = 1; first < tokens->count; first += VEC_LANES) {
-        if (!vm_any(vf_greater(vf_load(logits + first), vf_load(logits + first - 1))))
+        if (!vm_lanes(vf_greater(vf_load(logits + first), vf_load(logits + first - 1))))
             continue;
         for (size_t i = first; i < first + VEC_LANES; i++) {
             float logit = logits[i];

@@ -1,24 +1,24 @@
 /* Two cheap looks at a row, from which kernels choose a floor: tile maxima, and a sample. */
 #include "kernels/primitives/primitives.h"
 
-/* Four lines at a time, as a tree, so that no chain of results is long. */
+/* Both of these find the largest logit in each column of a tile, and clear a lane of the mask that
+ * they return if they meet a NaN. */
 VEC_INLINE vm wide_maxima(const float *logits, vf *columns) {
-    vm nans = vm_none();
+    vm numbers[LINE_VECTORS];
     UNROLL(16)
-    for (size_t first = 0; first < TILE_SIZE; first += 4 * LINE_SIZE) {
+    for (size_t first = 0; first < TILE_SIZE; first += 2 * LINE_SIZE) {
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++) {
-            vf x[4];
-            UNROLL(4)
-            for (size_t line = 0; line < 4; line++)
-                x[line] = vf_load(logits + first + line * LINE_SIZE + v * VEC_LANES);
-            if (!VEC_MAX_KEEPS_NAN)
-                nans = vm_or(nans, vm_or(vf_either_nan(x[0], x[1]), vf_either_nan(x[2], x[3])));
-            vf largest = vf_max(vf_max(x[0], x[1]), vf_max(x[2], x[3]));
-            columns[v] = first == 0 ? largest : vf_max(columns[v], largest);
+            vf a = vf_load(logits + first + v * VEC_LANES);
+            vf b = vf_load(logits + first + v * VEC_LANES + LINE_SIZE);
+            numbers[v] = vm_unless_nan(first == 0 ? vm_all() : numbers[v], a, b);
+            columns[v] = first == 0 ? vf_max(a, b) : vf_max(columns[v], vf_max(a, b));
         }
     }
-    return nans;
+    UNROLL(16)
+    for (size_t v = 1; v < LINE_VECTORS; v++)
+        numbers[0] = vm_and(numbers[0], numbers[v]);
+    return numbers[0];
 }
 
 /* 16-bit logits are compared as integers, twice as many to a vector, and only the maxima converted.
@@ -43,30 +43,29 @@ VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns
         uint16_t best = signed_most >= 0 ? (uint16_t)signed_most : least;
         largest[column] = most > minus_infinity ? most : best;
     }
-    vm nans = vm_none();
+    vm numbers = vm_all();
     UNROLL(16)
     for (size_t v = 0; v < LINE_VECTORS; v++) {
         vf a = vf_load_logits(largest, dtype, v * VEC_LANES);
         vf b = vf_load_logits(largest, dtype, v * VEC_LANES + WIDTH - LINE_SIZE);
-        if (!VEC_MAX_KEEPS_NAN)
-            nans = vm_or(nans, vf_either_nan(a, b));
+        numbers = vm_unless_nan(numbers, a, b);
         columns[v] = vf_max(a, b);
     }
-    return nans;
+    return numbers;
 }
 
 VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima, float *groups,
                              size_t group_count) {
     struct tiling tiling = tiling_of(row, dtype);
     vf best = vf_splat(-INFINITY);
-    vm nans = vm_none();
+    vm numbers = vm_all();
     for (size_t i = 0; i < group_count; i += VEC_LANES)
         vf_store(groups + i, best);
     for (size_t tile = 0, tiles = row->tiles, group = 0; tile < tiles; tile++) {
         const void *logits = tile_at(tiling, tile);
         vf columns[LINE_VECTORS];
-        nans = vm_or(nans, dtype == TKP_FLOAT32 ? wide_maxima(logits, columns)
-                                                : narrow_maxima(dtype, logits, columns));
+        numbers = vm_and(numbers, dtype == TKP_FLOAT32 ? wide_maxima(logits, columns)
+                                                       : narrow_maxima(dtype, logits, columns));
         vf largest = columns[0];
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++, group += VEC_LANES) {
@@ -79,7 +78,7 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
         maxima[tile] = vf_largest(largest);
         best = vf_max(best, largest);
     }
-    return vm_any(nans) ? NAN : vf_largest(best);
+    return VEC_MAX_KEEPS_NAN || vm_lanes(numbers) == ALL_LANES ? vf_largest(best) : NAN;
 }
 
 float PER_ISA(tkp_find_maxima)(struct job *job, size_t groups) {
@@ -101,7 +100,7 @@ VEC_INLINE void take_sample(tkp_dtype dtype, const struct row *row, size_t lines
         for (size_t place = 0; place < LINE_SIZE; place += VEC_LANES) {
             vf line = vf_load_logits(logits, dtype, place);
             vf_store(sample + i * LINE_SIZE + place,
-                     vf_select(vf_either_nan(line, line), vf_splat(-INFINITY), line));
+                     vf_select(vm_unless_nan(vm_all(), line, line), line, vf_splat(-INFINITY)));
         }
     }
 }

@@ -35,12 +35,15 @@ VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm256_max_epi32((__m256i
 
 VEC_INLINE vm vf_greater(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_GT_OQ); }
 VEC_INLINE vm vf_not_less(vf a, vf b) { return _mm256_cmp_ps(b, a, _CMP_NGT_UQ); }
-VEC_INLINE vm vf_either_nan(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_UNORD_Q); }
 
-VEC_INLINE vm vm_none(void) { return _mm256_setzero_ps(); }
+VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
+    return _mm256_and_ps(mask, _mm256_cmp_ps(a, b, _CMP_ORD_Q));
+}
+
+VEC_INLINE vm vm_all(void) { return (vm)_mm256_set1_epi32(-1); }
+VEC_INLINE vm vm_and(vm a, vm b) { return _mm256_and_ps(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _mm256_or_ps(a, b); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return (unsigned)_mm256_movemask_ps(mask); }
-VEC_INLINE bool vm_any(vm mask) { return vm_lanes(mask) != 0; }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }

@@ -31,11 +31,14 @@ VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm512_max_epi32((__m512i
 
 VEC_INLINE vm vf_greater(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
 VEC_INLINE vm vf_not_less(vf a, vf b) { return _mm512_cmp_ps_mask(b, a, _CMP_NGT_UQ); }
-VEC_INLINE vm vf_either_nan(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
 
-VEC_INLINE vm vm_none(void) { return 0; }
+VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
+    return _mm512_mask_cmp_ps_mask(mask, a, b, _CMP_ORD_Q);
+}
+
+VEC_INLINE vm vm_all(void) { return 0xFFFF; }
+VEC_INLINE vm vm_and(vm a, vm b) { return _kand_mask16(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _kor_mask16(a, b); }
-VEC_INLINE bool vm_any(vm mask) { return !_kortestz_mask16_u8(mask, mask); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 

@@ -26,24 +26,19 @@ VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)vmaxq_s32((int32x4_t)a, (
 VEC_INLINE vm vf_greater(vf a, vf b) { return vcgtq_f32(a, b); }
 VEC_INLINE vm vf_not_less(vf a, vf b) { return ~vcltq_f32(a, b); }
 
-VEC_INLINE vm vf_either_nan(vf a, vf b) {
-    vf nan_if_either = vmaxq_f32(a, b);
-    return ~vceqq_f32(nan_if_either, nan_if_either);
+VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
+    return mask & vceqq_f32(a, a) & vceqq_f32(b, b);
 }
 
-VEC_INLINE vm vm_none(void) { return vdupq_n_u32(0); }
+VEC_INLINE vm vm_all(void) { return vdupq_n_u32(UINT32_MAX); }
+VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
 
-/* A narrowing shift fits the mask in a general register, 16 bits a lane. */
-VEC_INLINE uint64_t narrowed(vm mask) {
-    return vget_lane_u64(vreinterpret_u64_u16(vshrn_n_u32(mask, 16)), 0);
-}
-
-VEC_INLINE bool vm_any(vm mask) { return narrowed(mask) != 0; }
-
-/* The product gathers one bit of each lane at the top. */
+/* A narrowing shift fits the mask in a general register, and the product gathers one bit of each
+ * lane at the top. */
 VEC_INLINE unsigned vm_lanes(vm mask) {
-    return (unsigned)((narrowed(mask) & 0x0001000100010001U) * 0x1000200040008000U >> 60);
+    uint64_t narrowed = vget_lane_u64(vreinterpret_u64_u16(vshrn_n_u32(mask, 16)), 0);
+    return (unsigned)((narrowed & 0x0001000100010001U) * 0x1000200040008000U >> 60);
 }
 
 /* A table of sixteen nibbles, since a population count would go through the vector unit. */

@@ -29,11 +29,13 @@ VEC_INLINE vf vf_max_positive(vf a, vf b) { return vf_max(a, b); }
 
 VEC_INLINE vm vf_greater(vf a, vf b) { return a > b; }
 VEC_INLINE vm vf_not_less(vf a, vf b) { return !(a < b); } /* true for NaN */
-VEC_INLINE vm vf_either_nan(vf a, vf b) { return isunordered(a, b); }
 
-VEC_INLINE vm vm_none(void) { return false; }
+/* Clears the lanes in which either is NaN. */
+VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) { return mask & !isunordered(a, b); }
+
+VEC_INLINE vm vm_all(void) { return true; }
+VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
-VEC_INLINE bool vm_any(vm mask) { return mask; }
 VEC_INLINE unsigned vm_lanes(vm mask) { return mask; } /* bit i is lane i */
 VEC_INLINE size_t vec_count(unsigned lanes) { return lanes; }
 
