@@ -24,13 +24,13 @@ VEC_INLINE vm hits_in_line(tkp_dtype dtype, const void *logits, size_t first, vf
 /* Bit i says whether line i of the 16 has a hit. The bits gather in vector lanes, which is far
  * cheaper than moving each comparison out to a general register. */
 VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floor) {
-    vu bits[2] = {vu_zero(), vu_zero()};
+    vu bits[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
     UNROLL(16)
     for (size_t line = 0; line < TILE_LINES; line++) {
         vm hits = hits_in_line(dtype, logits, line * LINE_SIZE, floor);
-        bits[line % 2] = vu_set_bits(hits, bits[line % 2], 1U << line);
+        bits[line / 4] = vu_set_bits(hits, bits[line / 4], 1U << line % 4);
     }
-    return vu_union(bits[0] | bits[1]);
+    return vu_union((bits[0] | bits[1] << 4) | (bits[2] << 8 | bits[3] << 12));
 }
 
 /* Appends first + i for each bit i of the 16. */
