@@ -25,7 +25,8 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     struct bench *bench = parse_options(invocation, options, failure)
                               ? bench_open(invocation->argv[0], &axes, failure)
                               : NULL;
-    json_t *findings = bench ? reproduce(bench, quick ? quick_effort : usual_effort, failure) : NULL;
+    json_t *findings =
+        bench ? reproduce(bench, quick ? quick_effort : usual_effort, failure) : NULL;
     bool ok = findings && print_findings(findings, invocation->json, failure);
     bench_close(bench);
     axis_options_free(&axes);

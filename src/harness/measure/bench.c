@@ -1,6 +1,6 @@
 #include "harness/measure/bench.h"
 
-#include "harness/analysis/statistics.h"
+#include "harness/analysis/series.h"
 #include "harness/measure/answer.h"
 #include "harness/measure/timer.h"
 
@@ -188,7 +188,7 @@ static double iterate(void *subject) {
 
 static void finish(const struct runner *runner) {
     struct measurement *item = runner->item;
-    struct summary summary = summarize((struct samples){item->samples, item->sample_count});
+    struct summary summary = summarize(samples_of(item));
     size_t calls = runner->call_count < MAX_SAMPLES ? runner->call_count : MAX_SAMPLES;
     item->outcome = OUTCOME_TIMED;
     item->median = summary.median;

@@ -49,6 +49,8 @@ harness_sources += [build_id] + files(
   'machine.c',
   'plan.c',
   'progress.c',
+  'reproduction.c',
+  'reproduction_text.c',
   'schedule.c',
   'stage.c',
   'sweep.c',

@@ -1,9 +1,9 @@
 #include "harness/measure/reproduction.h"
 
 #include "harness/analysis/naming.h"
+#include "harness/analysis/series.h"
 #include "harness/measure/progress.h"
 #include "harness/results/published.h"
-#include "harness/results/times.h"
 
 #include <math.h>
 
@@ -22,13 +22,13 @@ struct pair {
 };
 
 static bool measure(struct session *session, struct measurement *items, size_t count) {
-    session->failed = session->failed ||
-                      !measure_cells(session->bench, session->effort, items, count, session->failure);
+    session->failed = session->failed || !measure_cells(session->bench, session->effort, items,
+                                                        count, session->failure);
     for (size_t index = 0; !session->failed && index < count; index++)
         if (items[index].outcome == OUTCOME_WRONG)
-            session->failed = !fail(session->failure, "%s gave a wrong answer on %s rows: %s",
-                                    items[index].cell.contender, items[index].cell.dist,
-                                    items[index].fault);
+            session->failed =
+                !fail(session->failure, "%s gave a wrong answer on %s rows: %s",
+                      items[index].cell.contender, items[index].cell.dist, items[index].fault);
     return !session->failed;
 }
 

@@ -34,8 +34,10 @@ static void add_curves(struct document *document, const json_t *rows) {
         add_cell(document, "%s", ratio_text(number_in(row, "published")).text);
         add_speedup(document, json_array_get(rows, PUBLISHED_POINTS + index));
     }
-    add_text(document, "Up to k = %d the published code falls back on the heap, so that line is the "
-             "same code twice. Nothing was published for 128,256.", PUBLISHED_THRESHOLD);
+    add_text(document,
+             "Up to k = %d the published code falls back on the heap, so that line is the "
+             "same code twice. Nothing was published for 128,256.",
+             PUBLISHED_THRESHOLD);
 }
 
 static void add_crossovers(struct document *document, const json_t *crossovers) {

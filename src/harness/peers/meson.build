@@ -1,8 +1,11 @@
-harness_sources += files('peers.c', 'race.c', 'race_table.c', 'standard.cpp')
+harness_sources += files('peers.c', 'race.c', 'race_table.c')
+
+peer_sources = files('standard.cpp')
+peer_deps = []
 
 if llama_dep.found()
-  harness_sources += files('llama_cpp.cpp')
-  harness_deps += llama_dep
+  peer_sources += files('llama_cpp.cpp')
+  peer_deps += llama_dep
   harness_args += '-DHAVE_LLAMA'
 endif
 
@@ -19,7 +22,18 @@ foreach name : ['libhwy-contrib', 'libhwy']
 endforeach
 with_highway = highway_deps[0].found() and highway_deps[1].found()
 if with_highway
-  harness_sources += files('highway.cpp')
-  harness_deps += highway_deps
+  peer_sources += files('highway.cpp')
+  peer_deps += highway_deps
   harness_args += '-DHAVE_HIGHWAY'
 endif
+
+# Where the linker happens to put a short scalar loop can cost it a third of its speed. Aligned
+# loops keep the peers at their best, and the same from one build to the next.
+peer_adapters = static_library(
+  'peer_adapters',
+  peer_sources,
+  cpp_args: ['-falign-functions=64', '-falign-loops=64'],
+  include_directories: [public_include, private_include],
+  dependencies: peer_deps,
+)
+harness_deps += declare_dependency(link_with: peer_adapters)

@@ -90,7 +90,7 @@ static void enter_yardstick(struct race *race, const struct dist *dist) {
         bool is_top_k = cell.job == JOB_TOP_K;
         cell_set_dist(&cell, is_top_k ? "model" : "flat");
         set_yardstick(race, is_top_k ? "model" : "flat", enter(race, &cell), is_top_k ? 4 : 2);
-    } else if (cell.job == JOB_APPLY) {
+    } else if (cell.job == JOB_APPLY && cell.k <= cell_default(JOB_APPLY).k) {
         set_yardstick(race, "copy", RACER_LIMIT, 2);
     } else if (cell.job == JOB_DRAW) {
         set_yardstick(race, "read + exp", RACER_LIMIT, 1.5);

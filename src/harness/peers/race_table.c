@@ -1,5 +1,6 @@
 /* Scores each line of the table of peers, and prints it. */
 #include "harness/analysis/naming.h"
+#include "harness/analysis/series.h"
 #include "harness/peers/peers.h"
 #include "harness/peers/race.h"
 #include "harness/report/phrases.h"
@@ -16,10 +17,6 @@ struct score {
     double over_limit, over_yardstick;
     bool has_target, met;
 };
-
-static struct samples samples_in(const struct measurement *item) {
-    return (struct samples){item->samples, item->sample_count};
-}
 
 /* The fastest peer from this library, or from any. A wrong one only if there is no other. */
 static const struct measurement *best_peer(const struct race *race, const char *library) {
@@ -45,7 +42,7 @@ static struct score score_of(const struct race *race) {
     const struct measurement *best = best_peer(race, NULL);
     if (best && best->outcome == OUTCOME_TIMED) {
         score.best_peer = best;
-        score.speedup = estimate_ratio(samples_in(best), samples_in(ours));
+        score.speedup = estimate_ratio(samples_of(best), samples_of(ours));
         score.has_target = race->target > 0;
         score.met = score.speedup.value >= race->target;
     }

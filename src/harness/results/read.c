@@ -1,5 +1,5 @@
 /* Reads a results file, which someone may have edited, filtered or saved with another tool. */
-#include "harness/analysis/statistics.h"
+#include "harness/analysis/series.h"
 #include "harness/results/fields.h"
 #include "harness/results/results.h"
 #include "harness/support/text.h"
@@ -134,7 +134,7 @@ static void summarize_samples(struct measurement *item) {
         item->samples[item->sample_count++] = item->median;
         return;
     }
-    struct summary summary = summarize((struct samples){item->samples, item->sample_count});
+    struct summary summary = summarize(samples_of(item));
     item->median = summary.median;
     item->spread = summary.spread;
 }
