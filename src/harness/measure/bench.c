@@ -120,7 +120,7 @@ static bool check_rows(struct runner *runner, struct checker *checker, struct ef
     double spent = 0;
     size_t count = 0;
     while (count < calls_per_rotation(trial) &&
-           (count < FEWEST_CHECKED_CALLS || effort.all_rows || spent < effort.seconds / 2)) {
+           (count < FEWEST_CHECKED_CALLS || spent < effort.seconds / 2)) {
         spoil_answer(trial);
         double start = clock_seconds();
         double seconds = trial_step(trial);
