@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             abort();
         return 0;
     }
-    for (const struct measurement *item = results.items; item < results.items + results.count; item++)
+    for (const struct measurement *item = results.items; item < results.items + results.count;
+         item++)
         if (item->outcome == OUTCOME_TIMED ? !(item->median > 0) : item->outcome != OUTCOME_WRONG)
             abort();
     json_t *findings = find_findings(&results, &failure);

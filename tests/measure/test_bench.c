@@ -75,7 +75,8 @@ static bool err_on_the_last_row(void *state, struct call *call) {
 }
 
 static void test_every_row_is_checked(void **state) {
-    struct measurement item = measure_rogue(*state, JOB_TOP_K, "auto", err_on_the_last_row, thorough);
+    struct measurement item =
+        measure_rogue(*state, JOB_TOP_K, "auto", err_on_the_last_row, thorough);
     assert_int_equal(item.outcome, OUTCOME_WRONG);
     assert_int_equal(calls, MIN_ROWS);
 }
@@ -136,9 +137,12 @@ static void test_rules_reach_the_library(void **state) {
 /* llama.cpp's library is left out: it loses a logit of 1e9. */
 static void test_every_adapter_is_right_on_every_distribution(void **state) {
     struct bench *bench = *state;
-    const struct block block = {{[OPTION_JOB] = "top_k,top_p,chain", [OPTION_KERNEL] = "peers",
-                                 [OPTION_ISA] = "all", [OPTION_DIST] = "ordinary,awkward",
-                                 [OPTION_VOCAB] = "1,203", [OPTION_K] = "1,150,203"}};
+    const struct block block = {{[OPTION_JOB] = "top_k,top_p,chain",
+                                 [OPTION_KERNEL] = "peers",
+                                 [OPTION_ISA] = "all",
+                                 [OPTION_DIST] = "ordinary,awkward",
+                                 [OPTION_VOCAB] = "1,203",
+                                 [OPTION_K] = "1,150,203"}};
     struct grid grid = {0};
     assert_true(grid_add_block(&grid, bench, &block, &failure));
     schedule_order(&grid);

@@ -25,10 +25,11 @@ static bool sweep_and_read(struct bench *bench, struct failure *failure) {
     struct results results;
     struct results read = {0};
     bench->workload = workload_create("topkp", 1, failure);
-    bool ok = bench->workload && plan_sweep(&grid, bench, DEPTH_QUICK, failure) &&
-              describe_run(&results, bench, 0, NULL, failure) &&
-              sweep_run(bench, (struct effort){1, 1e-6, false}, &grid, &results, "no-memory", failure) &&
-              results_read("no-memory", &read, failure);
+    bool ok =
+        bench->workload && plan_sweep(&grid, bench, DEPTH_QUICK, failure) &&
+        describe_run(&results, bench, 0, NULL, failure) &&
+        sweep_run(bench, (struct effort){1, 1e-6, false}, &grid, &results, "no-memory", failure) &&
+        results_read("no-memory", &read, failure);
     if (ok)
         assert_int_equal(read.count, grid.count);
     results_free(&read);

@@ -4,13 +4,25 @@
 #include "harness/results/published.h"
 #include "harness/results/results.h"
 
-
 static struct failure failure;
 
-static const struct cell unusual_cell = {.job = JOB_CHAIN, .contender = "bucket128", .isa = "neon",
-    .dist = "a \"b\" <é>.npy", .half = HALF_VALIDATION, .vocab = 50257, .k = 7, .p = 0.123456789012,
-    .min_p = 1e-9, .temperature = 0.7, .dtype = TKP_BFLOAT16, .batch = 3, .threads = 2,
-    .cache = CACHE_COLD, .bucket_count = 64, .bucket_low = -20.5, .bucket_high = 30};
+static const struct cell unusual_cell = {.job = JOB_CHAIN,
+                                         .contender = "bucket128",
+                                         .isa = "neon",
+                                         .dist = "a \"b\" <é>.npy",
+                                         .half = HALF_VALIDATION,
+                                         .vocab = 50257,
+                                         .k = 7,
+                                         .p = 0.123456789012,
+                                         .min_p = 1e-9,
+                                         .temperature = 0.7,
+                                         .dtype = TKP_BFLOAT16,
+                                         .batch = 3,
+                                         .threads = 2,
+                                         .cache = CACHE_COLD,
+                                         .bucket_count = 64,
+                                         .bucket_low = -20.5,
+                                         .bucket_high = 30};
 
 static void test_round_trip(void **state) {
     (void)state;
@@ -22,8 +34,12 @@ static void test_round_trip(void **state) {
     };
     const struct results written = {
         .machine = {.cpu = "Some CPU", .cpus = 8, .pinned = true, .cache_bytes = {1, 2, 3}},
-        .build = this_build(), .label = "a label", .seed = UINT64_MAX, .complete = true,
-        .items = items, .count = 3};
+        .build = this_build(),
+        .label = "a label",
+        .seed = UINT64_MAX,
+        .complete = true,
+        .items = items,
+        .count = 3};
     struct results read;
     assert_true(results_write("round-trip.json", &written, &failure));
     assert_true(results_read("round-trip.json", &read, &failure));

@@ -35,9 +35,9 @@ static void test_lists_and_ranges(void **state) {
 
 static void test_bad_lists(void **state) {
     (void)state;
-    const char *bad[] = {"",    "1,,2", "1,",      "abc",     "0",       "1.5",        "8..1",
-                         "1..", "..8",  "1..8:0",  "1..8:x1", "32,000",  "1..1000000:1",
-                         "nan", "inf",  "1..2..3", "1e300",   "100-8000"};
+    const char *bad[] = {"",    "1,,2",    "1,",     "abc",     "0",      "1.5",          "8..1",
+                         "1..", "..8",     "1..8:0", "1..8:x1", "32,000", "1..1000000:1", "nan",
+                         "inf", "1..2..3", "1e300",  "100-8000"};
     for (size_t index = 0; index < sizeof bad / sizeof *bad; index++) {
         struct number_list list = {0};
         assert_false(number_list_parse(&list, bad[index], &whole, &failure));

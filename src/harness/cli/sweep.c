@@ -5,6 +5,7 @@
 #include "harness/cli/command.h"
 #include "harness/measure/plan.h"
 #include "harness/measure/schedule.h"
+#include "harness/report/report.h"
 #include "harness/results/times.h"
 #include "harness/support/text.h"
 #include "harness/workload/label.h"
@@ -123,14 +124,17 @@ static bool print_outcome(const struct results *results, const struct request *r
         json_t *cells = json_array();
         for (size_t index = 0; index < results->count; index++)
             append_json(&cells, measurement_to_json(&results->items[index]));
-        return print_json(
-            json_pack("{ss so so}", "out", out, "findings", json_null(), "cells", cells), failure);
+        return print_json(json_pack("{ss so so}", "out", out, "findings",
+                                    find_findings(results, failure), "cells", cells),
+                          failure);
     }
     if (request->times || is_custom) {
         if (!print_times(results->items, results->count, stdout, failure))
             return false;
         putchar('\n');
     }
+    if (!request->times && !print_sweep_findings(results, stdout, failure))
+        return false;
     printf("%sWrote %s/" RESULTS_FILE "\n", request->times ? "" : "\n", request->out);
     return true;
 }
