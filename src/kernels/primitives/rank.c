@@ -72,20 +72,19 @@ static void sort_by_codes(struct job *job, uint32_t *restrict codes, unsigned sh
 
     for (size_t i = 0; i < count; i++) {
         uint32_t code = codes[i] >> shift & ((1U << bits) - 1);
-        words[i] =
-            (uint64_t)(code >> low_bits << ID_BITS | ids[i]) << 32 | tkp_float_bits(logits[i]);
+        ids[i] |= code >> low_bits << ID_BITS;
         codes[i] = code & ((1U << low_bits) - 1);
     }
     UNROLL(4)
     for (size_t i = 0; i < count; i++) {
         low_starts[codes[i]]++;
         if (!one_pass)
-            high_starts[words[i] >> (32 + ID_BITS)]++;
+            high_starts[ids[i] >> ID_BITS]++;
     }
     counts_to_starts(low_starts, low_digits);
     UNROLL(4)
     for (size_t i = 0; i < count; i++)
-        by_low[low_starts[codes[i]]++] = words[i];
+        by_low[low_starts[codes[i]]++] = (uint64_t)ids[i] << 32 | tkp_float_bits(logits[i]);
     if (!one_pass) {
         counts_to_starts(high_starts, high_digits);
         UNROLL(4)
