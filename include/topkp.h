@@ -234,6 +234,14 @@ TKP_API tkp_status tkp_unpack_records(const tkp_context *context, const float *f
                                       size_t record_size, size_t count, float *row,
                                       tkp_error *error);
 
+/* Saves unpacking the records that top-k would drop. Writes the rising positions of a few unmasked
+ * records that include the best k and all their ties, and how many in `found`; `positions` has room
+ * for `count`. It finds none where the caller should unpack everything instead: for a large k, many
+ * ties, a bad row, or records of other than 8 or 12 bytes. */
+TKP_API tkp_status tkp_shortlist_records(tkp_context *context, const float *first_logit,
+                                         size_t record_size, size_t count, size_t k,
+                                         int32_t *positions, size_t *found, tkp_error *error);
+
 /* A uniform in [0, 1) that depends only on its arguments (Philox4x32-10). Give each request a seed
  * and count its tokens in `step`: its text then does not depend on who shares its batch. */
 TKP_API double tkp_uniform(uint64_t seed, uint64_t step);

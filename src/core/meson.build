@@ -19,6 +19,7 @@ topkp_static = static_library(
     'operations.c',
     'params.c',
     'uniform.c',
+    'unpack.c',
     'vectors.c',
     'workspace.c',
   ),

@@ -1,4 +1,4 @@
-/* The operations that filter nothing: softmax, running sums, and unpacking records. */
+/* The operations that filter nothing: softmax and running sums. */
 #include "core/batch.h"
 #include "core/error.h"
 #include "core/filters.h"
@@ -42,15 +42,4 @@ tkp_status tkp_softmax(tkp_context *context, const tkp_batch *batch, float *out,
 tkp_status tkp_cumsum(tkp_context *context, const tkp_batch *batch, float *out,
                       ptrdiff_t out_stride, tkp_error *error) {
     return map_rows(context, batch, cumsum_row, out, out_stride, error);
-}
-
-tkp_status tkp_unpack_records(const tkp_context *context, const float *first_logit,
-                              size_t record_size, size_t count, float *row, tkp_error *error) {
-    TRY(need(context, "context", error));
-    if (record_size == 0 || record_size % sizeof(float) != 0)
-        return BAD_ARGUMENT(error, "record_size must be a multiple of 4, not %zu", record_size);
-    if (count > 0 && (!first_logit || !row))
-        return BAD_ARGUMENT(error, "first_logit or row is NULL");
-    context->isa->ops->unpack_records(first_logit, record_size / sizeof(float), count, row);
-    return TKP_OK;
 }

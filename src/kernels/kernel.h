@@ -87,6 +87,7 @@ struct primitives {
     void (*cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
     void (*mask_row)(const struct job *job, void *out);
     void (*unpack_records)(const float *first, size_t stride, size_t count, float *row);
+    bool (*record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima);
 };
 
 /* Meson defines ISA for each build of the vector code: PER_ISA(tkp_x) is then tkp_x_avx2, say. */
@@ -104,6 +105,15 @@ static inline void clear_tokens(struct tokens *tokens) {
     tokens->count = 0;
     tokens->ranked = false;
     tokens->coldness = 0;
+}
+
+/* A floor taken from this many groups for each token wanted lets about one in twelve pass in vain.
+ */
+#define GROUPS_PER_TOKEN 6
+
+/* The nearest number of groups that find_maxima() can fill. */
+static inline size_t groups_for(const struct row *row, size_t wanted) {
+    return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
 }
 
 /* The cut that drops nothing. */

@@ -12,16 +12,17 @@ kernels = [
 
 primitives = files(
   'primitives/collect.c',
-  'primitives/copy.c',
   'primitives/cumsum.c',
   'primitives/cut.c',
   'primitives/draw.c',
+  'primitives/mask.c',
   'primitives/mass.c',
   'primitives/rank.c',
   'primitives/softmax.c',
   'primitives/survey.c',
   'primitives/table.c',
   'primitives/trim.c',
+  'primitives/unpack.c',
 )
 
 avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']

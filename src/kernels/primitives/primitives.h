@@ -76,6 +76,11 @@ void PER_ISA(tkp_mask_row)(const struct job *job, void *out);
 /* Copies floats that lie `stride` floats apart. */
 void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count, float *row);
 
+/* Stores the largest of such floats in each of the LINE_SIZE columns of each tile. It reads all
+ * that lies between them too, and up to the next one after the last tile. False if any of that
+ * looks like a NaN, or unless the stride is 2 or 3. */
+bool PER_ISA(tkp_record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima);
+
 /* A loop that compresses loads this many vectors before it stores any. The address of each store
  * depends on the load before it, and processors often hold a load back until every earlier store's
  * address is known, which would run the iterations one after another. */

@@ -19,4 +19,5 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .cumsum = PER_ISA(tkp_cumsum),
     .mask_row = PER_ISA(tkp_mask_row),
     .unpack_records = PER_ISA(tkp_unpack_records),
+    .record_maxima = PER_ISA(tkp_record_maxima),
 };

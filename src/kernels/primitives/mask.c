@@ -1,4 +1,4 @@
-/* Moves logits between layouts. These are plain loops, which the compiler vectorises. */
+/* Writes a row with only its kept logits. Filling and scattering costs less than a copy. */
 #include "kernels/primitives/primitives.h"
 
 VEC_INLINE void mask_row(tkp_dtype dtype, const struct job *job, char *out) {
@@ -19,20 +19,4 @@ VEC_INLINE void mask_row(tkp_dtype dtype, const struct job *job, char *out) {
 
 void PER_ISA(tkp_mask_row)(const struct job *job, void *out) {
     WITH_DTYPE(job->row.dtype, mask_row, job, out);
-}
-
-VEC_INLINE void unpack(const float *restrict first, size_t stride, size_t count,
-                       float *restrict row) {
-    for (size_t i = 0; i < count; i++)
-        row[i] = first[i * stride];
-}
-
-void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count, float *row) {
-    /* A constant stride turns into whole-vector loads and shuffles. */
-    if (stride == 3)
-        unpack(first, 3, count, row);
-    else if (stride == 2)
-        unpack(first, 2, count, row);
-    else
-        unpack(first, stride, count, row);
 }
