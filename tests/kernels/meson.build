@@ -1,5 +1,9 @@
 # These reach inside the library, for promises that its answers alone cannot show.
-kernel_tests = {'brackets': [], 'passes': files('../../examples/kernel_template.c')}
+kernel_tests = {
+  'brackets': [],
+  'passes': files('../../examples/kernel_template.c'),
+  'shortlist': [],
+}
 foreach name, extra_sources : kernel_tests
   program = executable(
     'test_' + name,
