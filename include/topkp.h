@@ -140,7 +140,8 @@ typedef struct tkp_options {
     const char *isa;       /* NULL or "auto" is the best here. A name also overrides the rules'. */
     const tkp_rule *rules; /* for "auto": the first match wins, then the built-in rules */
     size_t rule_count;     /* at most TKP_MAX_RULES */
-    size_t threads;        /* 1 to TKP_MAX_THREADS share the rows of a batch */
+    size_t threads;        /* 1 to TKP_MAX_THREADS share the rows of a batch, if it has
+                              over 0.2 ms of work; they sleep between calls */
     size_t max_vocab;      /* size the workspace now, so that no call up to this vocabulary
                               allocates; 0 leaves it to the first call */
     size_t bucket_count;   /* bucket128's histogram: 1 to TKP_MAX_BUCKETS equal buckets ... */

@@ -4,6 +4,7 @@
 #include "core/workspace.h"
 
 #include <stdatomic.h>
+#include <time.h>
 
 static ptrdiff_t step_of(const tkp_batch *batch, ptrdiff_t stride, tkp_dtype dtype) {
     if (stride == TKP_SAME_ROW || batch->rows <= 1)
@@ -101,14 +102,33 @@ static void take_rows(void *argument, size_t thread) {
         run_row(run, job, index);
 }
 
+/* Waking the other threads can take 100 microseconds, more than a small batch does. A row's cost
+ * depends on the kernel, the parameters and the logits, so the first row is timed to find out. */
+static void share_rows(struct run *run) {
+    struct timespec start;
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    run_row(run, job_of_thread(run, 0), run->next_row++);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    double seconds =
+        (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+    if (seconds * (double)(run->batch->rows - 1) > 200e-6)
+        tkp_on_each_thread(run->context, take_rows, run);
+    else
+        take_rows(run, 0);
+}
+
 tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
                          const void *arguments, tkp_error *error) {
     TRY(tkp_reserve(context, batch->vocab, error));
     struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
-    if (batch->rows == 1)
-        run_row(&run, job_of_thread(&run, 0), 0);
-    else
-        tkp_on_each_thread(context, take_rows, &run);
+    if (context->threads > 1 && batch->rows > 2) {
+        share_rows(&run);
+    } else {
+        struct job *job = job_of_thread(&run, 0);
+        for (size_t index = 0; index < batch->rows; index++)
+            run_row(&run, job, index);
+    }
     uint64_t bad = run.first_bad;
     if (bad == NO_BAD_ROW)
         return TKP_OK;

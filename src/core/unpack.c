@@ -23,12 +23,10 @@ tkp_status tkp_unpack_records(const tkp_context *context, const float *first_log
 
 /* Lists the columns that may hold one of the best k logits, and returns the floor that those reach.
  */
-static float list_columns(struct job *job, const float *maxima, size_t columns, size_t k) {
+static float list_columns(struct job *job, float *maxima, size_t columns, size_t k) {
     tkp_row_open(&job->row, maxima, TKP_FLOAT32, columns);
-    size_t groups = groups_for(&job->row, GROUPS_PER_TOKEN * k);
-    job->ops->find_maxima(job, groups);
-    float floor = job->ops->floor_of_best(job, job->scratch[1], groups, k, k / 8);
-    job->ops->collect(job, job->maxima, floor, columns);
+    float floor = job->ops->floor_of_best(job, maxima, columns, k, k / 8);
+    job->ops->collect(job, NULL, floor, columns);
     return floor;
 }
 

@@ -107,15 +107,6 @@ static inline void clear_tokens(struct tokens *tokens) {
     tokens->coldness = 0;
 }
 
-/* A floor taken from this many groups for each token wanted lets about one in twelve pass in vain.
- */
-#define GROUPS_PER_TOKEN 6
-
-/* The nearest number of groups that find_maxima() can fill. */
-static inline size_t groups_for(const struct row *row, size_t wanted) {
-    return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
-}
-
 /* The cut that drops nothing. */
 static inline struct cut whole_list(const struct tokens *tokens) {
     return (struct cut){.logit = LOWEST_LOGIT, .count = tokens->count, .mass = tokens->mass};

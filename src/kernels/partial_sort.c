@@ -3,6 +3,22 @@
  * Top-p tries ever larger k until the mass is reached. */
 #include "kernels/records.h"
 
+/* Stops at a NaN too. Unrolled, since the speed of so short a loop depends on where it is linked.
+ */
+static inline size_t next_above(tkp_dtype dtype, const void *logits, size_t id, size_t end,
+                                float worst) {
+    for (; end - id >= 8; id += 8) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++) {
+            if (!(tkp_load_logit(logits, dtype, id + i) <= worst))
+                return id + i;
+        }
+    }
+    while (id < end && tkp_load_logit(logits, dtype, id) <= worst)
+        id++;
+    return id;
+}
+
 static inline bool select_best(tkp_dtype dtype, const struct row *row, size_t k, uint64_t *heap) {
     const void *logits = row->logits;
     size_t vocab = row->vocab;
@@ -14,10 +30,8 @@ static inline bool select_best(tkp_dtype dtype, const struct row *row, size_t k,
     }
     tkp_make_heap(heap, k);
     float worst = record_logit(heap[0]);
-    for (size_t id = k; id < vocab; id++) {
+    for (size_t id = k; (id = next_above(dtype, logits, id, vocab, worst)) < vocab; id++) {
         float logit = tkp_load_logit(logits, dtype, id);
-        if (__builtin_expect(logit <= worst, 1))
-            continue;
         if (isnan(logit))
             return false;
         tkp_replace_worst(heap, k, record_of(logit, id));

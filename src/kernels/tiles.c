@@ -7,8 +7,14 @@
  * more finely, until both ends of the bracket give the same cut. */
 #include "kernels/kernel.h"
 
+/* The nearest number of groups that find_maxima() can fill. */
+static size_t groups_for(const struct row *row, size_t wanted) {
+    return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
+}
+
 static tkp_status top_k(struct job *job, size_t k) {
-    size_t groups = groups_for(&job->row, GROUPS_PER_TOKEN * k);
+    /* With six groups for each token wanted, about one token in twelve is collected in vain. */
+    size_t groups = groups_for(&job->row, 6 * k);
     float floor = job->ops->find_maxima(job, groups);
     if (!(floor > -INFINITY))
         return status_of_unusable(floor);

@@ -64,8 +64,8 @@ static void check_shortlist(struct records records, size_t k, const int32_t *pos
 
 static void test_every_instruction_set(void **state) {
     (void)state;
-    static int32_t positions[20000];
-    static const size_t counts[] = {12288, 12289, 19999};
+    static int32_t positions[50000];
+    static const size_t counts[] = {32000, 32001, 49999};
     tkp_options options = TKP_OPTIONS_INIT;
     for (size_t tier = 0; (options.isa = tkp_isa_name(tier)); tier++) {
         tkp_context *context = NULL;

@@ -48,20 +48,21 @@ static size_t first_past(struct stretch stretch, size_t place, size_t end, uint6
     return NOT_FOUND;
 }
 
-/* The place of the first tie that the cut leaves out. */
+/* The place of the first tie that the cut leaves out. Searches from the end, since a cut through a
+ * long run of ties usually keeps most of them. */
 static size_t end_of_ties(const struct tokens *tokens, struct cut cut) {
-    size_t place = 0;
-    size_t left = cut.ties;
-    for (; tokens->count - place > BATCH_SIZE; place += BATCH_SIZE) {
+    size_t place = tokens->count;
+    size_t left = cut.surplus;
+    for (; place > BATCH_SIZE; place -= BATCH_SIZE) {
         uint32_t ties = 0;
         for (size_t i = 0; i < BATCH_SIZE; i++)
-            ties += tokens->logits[place + i] == cut.logit;
-        if (ties > left)
+            ties += tokens->logits[place - BATCH_SIZE + i] == cut.logit;
+        if (ties >= left)
             break;
         left -= ties;
     }
-    while (tokens->logits[place] != cut.logit || left-- > 0)
-        place++;
+    while (left > 0)
+        left -= tokens->logits[--place] == cut.logit;
     return place;
 }
 
