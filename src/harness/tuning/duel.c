@@ -125,8 +125,9 @@ static bool start_duel(struct arena *arena, const struct pairing *pairing, size_
 }
 
 static bool fight(struct arena *arena, struct failure *failure) {
-    static const struct effort coarse = {1, 0.002, true};
-    static const struct effort fine = {3, 0.006, true};
+    /* Top-k costs much the same on every row, so a slow point may do with a few; top-p does not. */
+    const struct effort coarse = {1, 0.004, arena->duel.slot == TKP_SLOT_TOP_P};
+    const struct effort fine = {3, 0.006, true};
     for (int pass = 0; pass < PASSES; pass++) {
         if (pass > 0)
             want_values_near_crossings(arena, pass);
