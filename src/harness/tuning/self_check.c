@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-enum { MAX_CHECKS_AT_ONCE = 24 };
-
 /* The library itself is asked what it would choose, so the check covers the rules as written. */
 struct choosers {
     tkp_context *profile, *defaults;
@@ -46,25 +44,49 @@ static bool was_measured(const struct sheet *guide, double value) {
     return false;
 }
 
-/* Spreads the values evenly over the range, shifted by `turn` so that each sheet gets others. */
-static void pick_values(const struct tuner *tuner, struct sheet_key key, const struct sheet *guide,
+static void add_unmeasured(struct number_list *values, const struct sheet *guide, double value,
+                           const struct number_list *grid) {
+    double high = grid->values[grid->count - 1];
+    while (guide->key.slot == TKP_SLOT_TOP_K && value < high && was_measured(guide, value))
+        value++;
+    if (value >= grid->values[0] && value <= high && !was_measured(guide, value) &&
+        values->count < MAX_SHEET_POINTS)
+        number_list_add(values, value);
+}
+
+/* A profile loses most beside its thresholds, so the check looks on both sides of each. */
+static void add_beside_thresholds(const struct tuner *tuner, const tkp_context *profile,
+                                  struct sheet_key key, const struct number_list *grid,
+                                  struct number_list *values) {
+    for (size_t i = 0; i < tuner->rules.count; i++) {
+        const tkp_rule *rule = &tuner->rules.rules[i];
+        double next = key.slot == TKP_SLOT_TOP_K ? rule->high + 1 : nextafter(rule->high, 2);
+        if (rule->slot != key.slot ||
+            ask(tuner, profile, key, rule->high) == ask(tuner, profile, key, next))
+            continue;
+        for (int side = -1; side <= 1; side += 2) {
+            double position = axis_position(key.slot, rule->high) + side * 0.05;
+            add_unmeasured(values, nearest_sheet(tuner, key),
+                           axis_round(key.slot, axis_value(key.slot, position)), grid);
+        }
+    }
+}
+
+/* Spreads values evenly over the range, shifted by `turn` so that each sheet gets others. */
+static void pick_values(const struct tuner *tuner, const tkp_context *profile, struct sheet_key key,
                         size_t turn, struct number_list *values) {
-    const struct deployment *deployment = tuner->deployment;
     struct number_list grid;
-    deployment_grid(deployment, key.slot, key.vocab, &grid);
+    deployment_grid(tuner->deployment, key.slot, key.vocab, &grid);
     double high = grid.values[grid.count - 1];
-    size_t count = key.slot == TKP_SLOT_TOP_K ? 6 : 2;
-    count *= deployment->check_vocabs.count == 1 ? 2 : 1;
+    size_t count = key.slot == TKP_SLOT_TOP_K ? 5 : 2;
     double shift = fmod(0.618 * (double)(turn + 1), 1);
     values->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value =
-            axis_between(key.slot, grid.values[0], high, ((double)i + shift) / (double)count);
-        while (key.slot == TKP_SLOT_TOP_K && value < high && was_measured(guide, value))
-            value++;
-        if (!was_measured(guide, value))
-            number_list_add(values, value);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_unmeasured(
+            values, nearest_sheet(tuner, key),
+            axis_between(key.slot, grid.values[0], high, ((double)i + shift) / (double)count),
+            &grid);
+    add_beside_thresholds(tuner, profile, key, &grid, values);
     /* A range with no value left in it is still checked on new rows. */
     if (values->count == 0)
         number_list_add(values, high);
@@ -76,8 +98,8 @@ static bool check_sheet(struct tuner *tuner, const struct choosers *choosers, st
     if (!guide)
         return true;
     struct number_list values;
-    struct choices choices[MAX_CHECKS_AT_ONCE];
-    pick_values(tuner, key, guide, turn, &values);
+    struct choices choices[MAX_SHEET_POINTS];
+    pick_values(tuner, choosers->profile, key, turn, &values);
     for (size_t i = 0; i < values.count; i++) {
         choices[i] = choices_at(tuner, choosers, key, values.values[i]);
         tuner->heats[i] =
