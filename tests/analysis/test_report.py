@@ -130,7 +130,7 @@ def test_a_fleet_is_set_side_by_side(topkp, tmp_path):
     fast = write_sweep(tmp_path / "a" / "sweep", [cell("radix", 10, k=5)])
     slow = write_sweep(tmp_path / "b" / "sweep", [cell("sort", 70, k=5, isa="neon")], isas="neon")
     printed = topkp("report", fast, slow, cwd=tmp_path, env=WITH_PAGE).stdout
-    assert re.search(r"k = 5 +radix (9\.9|10\.)\d µs +sort (69|70)\.\d µs", printed)
+    assert re.search(r"k = 5 +radix +(9\.9|10\.)\d µs +sort +(69|70)\.\d µs", printed)
     assert "sweep (2)" in Page(tmp_path / "topkp-report" / "report.html").text
     assert os.listdir(fast) == ["sweep.json"]
 

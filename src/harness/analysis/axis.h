@@ -14,8 +14,8 @@ double axis_round(tkp_slot slot, double value);
 /* The value `fraction` of the way from `low` to `high`, rounded. */
 double axis_between(tkp_slot slot, double low, double high, double fraction);
 
-/* The last value before a switch at this position, rounded. */
-double axis_threshold(tkp_slot slot, double position);
+/* Such a value at a position, by floor() or ceil(). */
+double axis_round_at(tkp_slot slot, double position, double (*rounding)(double));
 
 /* How far along a line from `start` to `end` zero lies, held between 0 and 1. */
 double zero_fraction(double start, double end);

@@ -65,11 +65,6 @@ static double best_flip(const struct curve *curve, enum bound bound, size_t from
     return best;
 }
 
-static double round_outwards(tkp_slot slot, double position, double (*outwards)(double)) {
-    double steps = slot == TKP_SLOT_TOP_K ? 1 : 1e6;
-    return outwards(round(axis_value(slot, position) * steps * 1e3) / 1e3) / steps;
-}
-
 /* The interval runs between the places where the two ends of the ratio's own interval flip. */
 static struct crossing locate(const struct curve *curve, tkp_slot slot, size_t from, size_t to) {
     double centre = best_flip(curve, CENTRE, from, to);
@@ -79,14 +74,15 @@ static struct crossing locate(const struct curve *curve, tkp_slot slot, size_t f
     double high = fmax(centre, fmax(one_end, other_end));
     double margin = curve->verdict[to] * log1p(TIE_MARGIN);
 
-    double value = axis_threshold(slot, centre);
     struct crossing crossing = {.above = curve->verdict[to]};
-    crossing.at = (struct estimate){value, fmin(value, round_outwards(slot, low, floor)),
-                                    fmax(value, round_outwards(slot, high, ceil))};
+    /* The threshold is the last value that the earlier leader keeps. */
+    crossing.at =
+        (struct estimate){axis_round_at(slot, centre, floor), axis_round_at(slot, low, floor),
+                          axis_round_at(slot, high, ceil)};
     crossing.tie_low =
-        fmin(crossing.at.low, round_outwards(slot, reach(curve, CENTRE, from, -margin), floor));
+        fmin(crossing.at.low, axis_round_at(slot, reach(curve, CENTRE, from, -margin), floor));
     crossing.tie_high =
-        fmax(crossing.at.high, round_outwards(slot, reach(curve, CENTRE, to - 1, margin), ceil));
+        fmax(crossing.at.high, axis_round_at(slot, reach(curve, CENTRE, to - 1, margin), ceil));
     return crossing;
 }
 

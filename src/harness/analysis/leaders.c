@@ -32,8 +32,8 @@ static double place_switch(const struct timetable *table, const struct span *bel
                       : isinf(log_ratio[0]) ? 1
                                             : zero_fraction(log_ratio[0], log_ratio[1]);
     double from = axis_position(table->slot, low);
-    double value =
-        axis_threshold(table->slot, from + (axis_position(table->slot, high) - from) * fraction);
+    double value = axis_round_at(
+        table->slot, from + (axis_position(table->slot, high) - from) * fraction, floor);
     return fmax(low, fmin(value, table->slot == TKP_SLOT_TOP_K ? high - 1 : high));
 }
 

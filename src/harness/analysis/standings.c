@@ -166,7 +166,8 @@ json_t *list_switches(const struct series *series) {
     json_t *ranges = json_array();
     json_t *crossovers = json_array();
     add_leaders(series, &table, &ranges, &crossovers);
-    add_llama_rule(series, &crossovers);
+    if (table.slot == TKP_SLOT_TOP_K)
+        add_llama_rule(series, &crossovers);
     free(times);
     return json_pack("{s:o, s:o}", "ranges", ranges, "crossovers", crossovers);
 }

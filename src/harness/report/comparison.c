@@ -30,7 +30,7 @@ static void add_time_cell(struct document *document, const json_t *cell, const c
 
 static void add_cells(struct document *document, const json_t *result, bool with_ties) {
     bool has_table = false;
-    FOR_EACH(cell, result, "cells") {
+    foreach (cell, result, "cells") {
         bool is_same = strcmp(text_in(cell, "verdict"), "same") == 0;
         if (is_same && !with_ties)
             continue;

@@ -41,8 +41,8 @@ static void add_several_crossings(struct document *document, const json_t *duel,
         return;
     add_text(document, "The lead changes %zu times:", size_in(duel, "crossings"));
     add_table(document, CROSSING_ALIGNMENT, CROSSING_TITLES);
-    FOR_EACH(crossing, duel, "crossings")
-    add_crossing_cells(document, crossing, axis);
+    foreach (crossing, duel, "crossings")
+        add_crossing_cells(document, crossing, axis);
     add_price(document, json_object_get(duel, "crossover"), axis);
 }
 
@@ -53,7 +53,7 @@ static void add_points(struct document *document, const json_t *result, const js
     add_cell(document, "%s", text_in(result, "second"));
     add_cell(document, "ratio");
     add_cell(document, "95%% interval");
-    FOR_EACH(point, duel, "points") {
+    foreach (point, duel, "points") {
         add_cell(document, "%s", value_in(point, "value").text);
         add_cell(document, "%s", time_text(number_in(point, "first")).text);
         add_cell(document, "%s", time_text(number_in(point, "second")).text);
@@ -67,7 +67,7 @@ void word_duels(struct document *document, const json_t *result, bool with_point
                 text_in(result, "second"));
     add_text(document, "Measured in %.0f fresh processes a point, on %s.",
              number_in(result, "processes"), text_in(json_object_get(result, "machine"), "cpu"));
-    FOR_EACH(duel, result, "duels") {
+    foreach (duel, result, "duels") {
         add_heading(document, "duel", "%s", task_text(duel).text);
         add_advice(document, duel, axis);
         add_several_crossings(document, duel, axis);

@@ -10,6 +10,7 @@ harness_sources += files(
   'report.c',
   'sweep.c',
   'tuning.c',
+  'winners.c',
   'wording.c',
 )
 

@@ -15,7 +15,7 @@ enum { SCRIPT_WRONG_USAGE = 2, SCRIPT_LACKS_PACKAGES = 3 };
 /* The findings, with their words. */
 static json_t *gather_input(const json_t *fleet) {
     json_t *documents = json_array();
-    FOR_EACH(findings, fleet, "sweeps") {
+    foreach (findings, fleet, "sweeps") {
         struct document document = document_start();
         word_sweep(&document, findings, true);
         append_json(&documents, document.blocks);

@@ -81,7 +81,7 @@ bool print_survey(const json_t *fleet, bool as_markdown, FILE *stream, struct fa
     struct document document = document_start();
     if (size_in(fleet, "sweeps") > 1)
         word_fleet(&document, fleet);
-    FOR_EACH(findings, fleet, "sweeps")
-    word_sweep(&document, findings, as_markdown);
+    foreach (findings, fleet, "sweeps")
+        word_sweep(&document, findings, as_markdown);
     return (as_markdown ? print_markdown : print_document)(&document, stream, failure);
 }

@@ -1,5 +1,5 @@
 /* Words one sweep's findings. */
-#include "harness/report/wording.h"
+#include "harness/report/winners.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ static void add_faults(struct document *document, const json_t *findings) {
     add_heading(document, "wrong", "Wrong answers");
     add_text(document, "These cells were not timed, and cannot win. 'topkp check' says more.");
     add_table(document, "ll", "cell|fault");
-    FOR_EACH(fault, findings, "wrong") {
+    foreach (fault, findings, "wrong") {
         add_cell(document, "%s", text_in(fault, "cell"));
         add_cell(document, "%s", text_in(fault, "fault"));
     }
@@ -20,7 +20,7 @@ static void add_faults(struct document *document, const json_t *findings) {
 static void add_ranges_cell(struct document *document, const json_t *series) {
     char text[1024] = "";
     size_t left = size_in(series, "ranges");
-    FOR_EACH(range, series, "ranges") {
+    foreach (range, series, "ranges") {
         size_t used = strlen(text);
         if (--left > 0)
             snprintf(text + used, sizeof text - used, "%s up to %s = %s, then ",
@@ -34,7 +34,7 @@ static void add_ranges_cell(struct document *document, const json_t *series) {
 
 static void add_advice(struct document *document, const json_t *findings) {
     bool has_table = false;
-    FOR_EACH(series, findings, "series") {
+    foreach (series, findings, "series") {
         if (!flag_in(series, "is_main"))
             continue;
         if (!has_table) {
@@ -56,8 +56,8 @@ static void add_advice(struct document *document, const json_t *findings) {
 
 static void add_crossovers(struct document *document, const json_t *findings) {
     bool has_table = false;
-    FOR_EACH(series, findings, "series") {
-        FOR_EACH(crossing, series, "crossovers") {
+    foreach (series, findings, "series") {
+        foreach (crossing, series, "crossovers") {
             if (!flag_in(series, "is_main") &&
                 strcmp(text_in(crossing, "below"), "llama_heap") != 0)
                 continue;
@@ -76,7 +76,18 @@ static void add_crossovers(struct document *document, const json_t *findings) {
                            "'topkp crossover A B' measures one finely, in many.");
 }
 
-static void add_published(struct document *document, const json_t *findings) {
+static void add_published_curve(struct document *document, const json_t *published) {
+    add_table(document, "rrrr", "k|published|here|95% interval");
+    foreach (point, published, "curve") {
+        if (number_in(point, "published") == 0)
+            continue;
+        add_cell(document, "%s", value_in(point, "value").text);
+        add_cell(document, "%s", ratio_in(point, "published").text);
+        add_ratio_cells(document, json_object_get(point, "speedup"));
+    }
+}
+
+static void add_published(struct document *document, const json_t *findings, bool in_full) {
     const json_t *headline = json_object_get(json_object_get(findings, "published"), "headline");
     if (!json_is_object(headline))
         return;
@@ -91,51 +102,8 @@ static void add_published(struct document *document, const json_t *findings) {
              ratio_in(speedup, "low").text, ratio_in(speedup, "high").text,
              strcmp(verdict, "below") == 0 ? "is " : "", verdict,
              ratio_in(headline, "published").text);
-}
-
-static void add_rival_cell(struct document *document, const json_t *rival) {
-    if (json_is_object(rival))
-        add_cell(document, "%s %s", text_in(rival, "name"),
-                 flag_in(rival, "tie") ? "ties" : ratio_in(rival, "ratio").text);
-    else
-        add_cell(document, "%s", "");
-}
-
-#define WINNER_ALIGNMENT "llrlrrr"
-#define WINNER_TITLES "at|winner|time|runner-up|auto|partial_sort|over limit"
-
-static void add_winner_cells(struct document *document, const json_t *series,
-                             const json_t *winner) {
-    add_place_cell(document, text_in(series, "axis"), winner);
-    add_cell(document, "%s", text_in(winner, "kernel"));
-    add_cell(document, "%s", time_text(number_in(winner, "time")).text);
-    add_rival_cell(document, json_object_get(winner, "runner_up"));
-    add_cell(document, "%s", ratio_in(json_object_get(winner, "auto"), "ratio").text);
-    add_cell(document, "%s", ratio_in(json_object_get(winner, "partial_sort"), "ratio").text);
-    add_cell(document, "%s", ratio_in(winner, "over_limit").text);
-}
-
-static void add_winners(struct document *document, const json_t *findings, bool main_ones) {
-    bool has_table = false;
-    FOR_EACH(series, findings, "series") {
-        if (flag_in(series, "is_main") != main_ones)
-            continue;
-        FOR_EACH(winner, series, "winners") {
-            if (!has_table) {
-                add_heading(document, main_ones ? "winners" : "others",
-                            main_ones ? "Winners" : "Other jobs, rows and settings");
-                add_text(document,
-                         "Times are for one row. A rival's ratio is its time over the "
-                         "winner's; the last is the winner's over a bare pass of the row.");
-                add_table(document, TASK_ALIGNMENT WINNER_ALIGNMENT "l",
-                          TASK_TITLES "|" WINNER_TITLES "|best peer");
-                has_table = true;
-            }
-            add_task_cells(document, series);
-            add_winner_cells(document, series, winner);
-            add_rival_cell(document, json_object_get(winner, "peer"));
-        }
-    }
+    if (in_full)
+        add_published_curve(document, json_object_get(findings, "published"));
 }
 
 static void add_fact(struct document *document, const char *name, const char *value) {
@@ -163,18 +131,11 @@ static void add_setting(struct document *document, const json_t *findings) {
     add_fact(document, "command", text_in(findings, "command"));
 }
 
-static bool has_main_series(const json_t *findings) {
-    FOR_EACH(series, findings, "series")
-    if (flag_in(series, "is_main"))
-        return true;
-    return false;
-}
-
-static void add_answer(struct document *document, const json_t *findings) {
+static void add_answer(struct document *document, const json_t *findings, bool in_full) {
     add_faults(document, findings);
     add_advice(document, findings);
     add_crossovers(document, findings);
-    add_published(document, findings);
+    add_published(document, findings, in_full);
 }
 
 void word_sweep(struct document *document, const json_t *findings, bool in_full) {
@@ -183,13 +144,14 @@ void word_sweep(struct document *document, const json_t *findings, bool in_full)
                 text_in(json_object_get(findings, "machine"), "cpu"),
                 text_in(findings, "best_isa"));
     /* A page is read from its top, a terminal from its end. */
-    if (in_full)
-        add_answer(document, findings);
-    add_winners(document, findings, true);
-    if (in_full || !has_main_series(findings))
-        add_winners(document, findings, false);
-    if (in_full)
+    if (in_full) {
+        add_answer(document, findings, in_full);
+        add_winner_list(document, findings, true);
+        add_winner_list(document, findings, false);
         add_setting(document, findings);
-    else
-        add_answer(document, findings);
+    } else {
+        if (!add_winner_grids(document, findings))
+            add_winner_list(document, findings, false);
+        add_answer(document, findings, in_full);
+    }
 }

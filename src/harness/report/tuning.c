@@ -12,7 +12,7 @@ static void add_range_cell(struct document *document, const char *prefix, const 
 static void add_rules(struct document *document, const json_t *profile) {
     add_heading(document, "rules", "Rules (the first that matches wins)");
     add_table(document, "lllll", "vocabulary|dtype|range|kernel|instruction set");
-    FOR_EACH(rule, profile, "rules") {
+    foreach (rule, profile, "rules") {
         bool is_top_k = json_object_get(rule, "k") != NULL;
         add_range_cell(document, "", json_object_get(rule, "vocab"));
         add_cell(document, "%s", *text_in(rule, "dtype") ? text_in(rule, "dtype") : "any");
@@ -27,7 +27,7 @@ static void add_checks(struct document *document, const json_t *result) {
     add_heading(document, "checks", "Check on rows and values that were not measured");
     add_table(document, "rlllrrlrr",
               "vocabulary|dtype|at|kernel|time|loss|to|over defaults|over llama.cpp's rule");
-    FOR_EACH(check, result, "checks") {
+    foreach (check, result, "checks") {
         add_cell(document, "%s", value_in(check, "vocab").text);
         add_cell(document, "%s", text_in(check, "dtype"));
         add_place_cell(document, text_in(check, "axis"), check);
@@ -88,7 +88,7 @@ void word_tuning(struct document *document, const json_t *result) {
     add_checks(document, result);
     add_summary(document, json_object_get(result, "summary"));
     add_noise(document, json_object_get(result, "noise"));
-    FOR_EACH(fault, result, "wrong")
-    add_text(document, "%s gave a wrong answer, so the profile leaves it out. %s: %s",
-             text_in(fault, "kernel"), text_in(fault, "cell"), text_in(fault, "fault"));
+    foreach (fault, result, "wrong")
+        add_text(document, "%s gave a wrong answer, so the profile leaves it out. %s: %s",
+                 text_in(fault, "kernel"), text_in(fault, "cell"), text_in(fault, "fault"));
 }

@@ -20,7 +20,7 @@ void word_comparison(struct document *document, const json_t *result, bool with_
 
 /* ---- Pieces that those share ---- */
 
-#define FOR_EACH(item, object, key)                                                                \
+#define foreach(item, object, key)                                                                 \
     for (struct walk walk_##item = {json_object_get(object, key), 0}; walk_##item.array;           \
          walk_##item.array = NULL)                                                                 \
         for (const json_t *(item);                                                                 \

@@ -1,7 +1,9 @@
 """Picks and groups the findings that each plot and map shows. It computes none."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from looks import Json
 
@@ -33,8 +35,11 @@ class Panel:
 
     @property
     def contenders(self) -> set[str]:
-        shown = [self.series] if self.series else [series for _, series in self.rows]
-        return {line["name"] for series in shown for line in series["lines"]}
+        """Among rows, only those that can be seen in more than one."""
+        if self.series:
+            return {line["name"] for line in self.series["lines"]}
+        seen = Counter(line["name"] for _, series in self.rows for line in series["lines"])
+        return {name for name, count in seen.items() if count > 1}
 
 
 def value_text(value: float) -> str:
@@ -42,7 +47,7 @@ def value_text(value: float) -> str:
 
 
 def time_text(time: float) -> str:
-    return f"{time:,.0f}" if time >= 99.95 else f"{time:#.3g}"
+    return f"{time:,.{2 if time < 9.995 else 1 if time < 99.95 else 0}f}"
 
 
 def rows_text(series: Json) -> str:
@@ -90,7 +95,7 @@ def plan_effects(sweep: Json, setting: str) -> list[Panel]:
     held += [] if setting == "dist" else ["vocab"]
     groups = defaultdict(list)
     for series in sweep["series"]:
-        for value in sorted(values_of(series)):
+        for value in (winner["value"] for winner in series["winners"]):
             groups[value, *(series[key] for key in held)].append(series)
 
     panels = []
@@ -100,8 +105,13 @@ def plan_effects(sweep: Json, setting: str) -> list[Panel]:
             continue
         usual = min((series for _, series in rows), key=unusualness)
         at = f"{usual['axis']} = {value_text(value)}" if usual["axis"] else ""
-        rest = usual["setting"] if setting == "dist" else usual["parameters"]
-        title = ", ".join(filter(None, [usual["job"], at, f"{vocab:,} logits", rest]))
+        dist = usual["dist"] if setting != "dist" and usual["dist"] != "model" else ""
+        common = [
+            part
+            for part in usual["setting"].split(", ")
+            if all(part in series["setting"].split(", ") for _, series in rows)
+        ]
+        title = ", ".join(filter(None, [usual["job"], at, f"{vocab:,} logits", dist, *common]))
         name = f"{setting}-{usual['job']}" + (f"-{value:g}" if at else "")
         panels.append(Panel(name, title, rows=rows, value=value))
     return pick_varied(panels)
@@ -123,7 +133,7 @@ def plan_panels(sweep: Json) -> dict[str, list[Panel]]:
     published = sweep["published"]
     sections = {"k": plan_curves(sweep, "k"), "p": plan_curves(sweep, "p"), "published": []}
     if published and len(published["curve"]) > 1:
-        title = "bucket sort over std::partial_sort, 32,000 logits, normal rows"
+        title = "llama_bucket over llama_heap, 32,000 logits"
         sections["published"] = [Panel("published", title, published=published)]
     sections |= {setting: plan_effects(sweep, setting) for setting in SETTINGS}
     seen: Counter[str] = Counter()
@@ -164,3 +174,11 @@ def plan_highlights(sweep: Json) -> list[tuple[Json, Json]]:
             distances = [abs(w["value"] - USUAL_VALUES[axis]) for w in series["winners"]]
             highlights.append((series, series["winners"][distances.index(min(distances))]))
     return highlights
+
+
+def plan_bar(series: Json) -> list[tuple[str, float]]:
+    """Each advised kernel, with the width of its range on the axis of the plots."""
+    ends = [series["winners"][0]["value"], *(each["up_to"] for each in series["ranges"])]
+    places = [math.log(x) if series["axis"] == "k" else -math.log(1.000001 - x) for x in ends]
+    widths = [round(100 * max(high - low, 0.01)) for low, high in pairwise(places)]
+    return [(each["kernel"], width) for each, width in zip(series["ranges"], widths, strict=True)]

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 import matplotlib
-from layout import Panel, value_text
+from layout import Panel, time_text, value_text
 from looks import GRID, INK, MUTED, Json, Look, Palette
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -155,11 +155,22 @@ def draw_dots(axes: Axes, panel: Panel, palette: Palette) -> None:
             markeredgewidth=0 if look.marker else 1.5,
             label=name,
         )
+    label_dot_rows(axes, panel)
+
+
+def label_dot_rows(axes: Axes, panel: Panel) -> None:
     labels = [
         label if len(label) <= 24 else f"{label[:11]}…{label[-12:]}" for label, _ in panel.rows
     ]
     axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
+    best = [
+        f"{time_text(winner['time'])} µs"
+        for _, series in panel.rows
+        for winner in series["winners"]
+        if winner["value"] == panel.value
+    ]
+    axes.secondary_yaxis("right").set_yticks(range(len(best)), best)
     axes.set_xscale("log")
     axes.set_xlabel(TIME_LABEL)
     label_log_axis(axes.xaxis)
@@ -199,5 +210,5 @@ def draw_alone(panel: Panel, sweep: Json, palette: Palette, kind: str) -> bytes:
         machine = f"{sweep['machine']['cpu']}, {sweep['best_isa']}"
         axes.set_title(f"{panel.title} ({machine})", loc="left", fontweight="bold", pad=10)
         if not panel.published:
-            axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
+            axes.legend(loc="upper left", bbox_to_anchor=(1.15 if panel.rows else 1.01, 1))
         return save(figure, kind)

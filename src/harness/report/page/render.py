@@ -38,6 +38,7 @@ def render_page(report: Json, palette: Palette) -> str:
         value=layout.value_text,
         time=layout.time_text,
         rows=layout.rows_text,
+        commands=lambda text: re.split(r"'(topkp [^']*)'", text),
         words=lambda text: re.split(r"(\w+)", text),
     )
     environment.tests["holds"] = operator.contains
@@ -47,6 +48,7 @@ def render_page(report: Json, palette: Palette) -> str:
             "sections": split_sections(document),
             "panels": layout.plan_panels(findings),
             "maps": layout.plan_maps(findings),
+            "bars": [layout.plan_bar(s) for s in findings["series"] if s["is_main"]],
             "highlights": layout.plan_highlights(findings),
         }
         for findings, document in zip(report["sweeps"], report["documents"], strict=True)
