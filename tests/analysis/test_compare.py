@@ -45,6 +45,24 @@ def test_a_slow_down_of_everything_is_not_taken_for_noise(topkp, before, tmp_pat
     assert len(marked(topkp, before, after, status=1)) == 54
 
 
+def test_a_slow_down_too_small_for_one_cell_shows_in_all_of_a_kernels(topkp, before, tmp_path):
+    cells = usual_cells(scale=lambda contender, _: 1.11 if contender == "bucket128" else 1)
+    after = write_sweep(tmp_path / "after", cells, seed=2, cell_noise=0.02)
+    assert marked(topkp, before, after, status=1) == {}
+    found = json.loads(topkp("compare", before, after, "--json").stdout)["contenders"]
+    assert [name for name in found if found[name]["is_regression"]] == ["bucket128"]
+
+
+def test_time_that_a_bare_read_lost_too_is_not_the_kernels(topkp, tmp_path):
+    def sweep(name, read, **context):
+        cells = [cell("read", read, job="limit", kind="limit"), cell("radix", read + 1, k=5)]
+        return write_sweep(tmp_path / name, cells, **context)
+
+    before = sweep("before", 2)
+    assert marked(topkp, before, sweep("after", 3)) == {}
+    assert ("radix", 5) in marked(topkp, before, sweep("other", 3, cpu="Other"), status=1)
+
+
 def test_a_slower_peer_is_marked_but_is_no_regression(topkp, before, tmp_path):
     cells = usual_cells(scale=lambda contender, _: 2 if contender == "llama_heap" else 1)
     found = marked(topkp, before, write_sweep(tmp_path / "after", cells))

@@ -105,7 +105,7 @@ def test_a_failed_drawing_keeps_the_old_page(topkp, sweep, tmp_path):
 
 
 def test_labels_stay_text(topkp, tmp_path):
-    cells = usual_cells(dist=HOSTILE[:24]) + [cell("sort", 5, k=1, dist="$\\frac$<b>")]
+    cells = [*usual_cells(dist=HOSTILE[:24]), cell("radix", 5, k=1, dist="$\\frac$<b>")]
     folder = write_sweep(tmp_path / HOSTILE.replace("/", ""), cells, cpu=HOSTILE, command=HOSTILE)
     topkp("report", folder, env=WITH_PAGE)
     page = Page(folder / "report.html")

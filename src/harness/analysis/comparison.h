@@ -4,8 +4,8 @@
 
 #include "harness/results/results.h"
 
-/* What `topkp compare --json` prints; NULL on failure. A regression is a cell of the library that
- * is now wrong, or really slower by more than `tolerance`, a fraction. */
+/* What `topkp compare --json` prints; NULL on failure. A regression is a cell or kernel of the
+ * library that is now wrong, or surely slower by more than `tolerance`, a fraction. */
 json_t *compare_results(const struct results *before, const struct results *after, double tolerance,
                         struct failure *failure);
 

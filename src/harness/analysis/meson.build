@@ -7,6 +7,7 @@ harness_sources += files(
   'findings.c',
   'leaders.c',
   'naming.c',
+  'pairs.c',
   'rules.c',
   'series.c',
   'standings.c',

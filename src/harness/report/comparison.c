@@ -12,15 +12,22 @@ static void add_origins(struct document *document, const json_t *result) {
     }
 }
 
+static void add_change_cells(struct document *document, const json_t *change) {
+    const char *verdict = text_in(change, "verdict");
+    add_ratio_cells(document, json_object_get(change, "ratio"));
+    add_cell(document, "%s%s", strcmp(verdict, "same") == 0 ? "" : verdict,
+             flag_in(change, "is_regression") ? ", regression" : "");
+}
+
 static void add_contenders(struct document *document, json_t *contenders) {
-    add_heading(document, "contenders", "Time after over time before, as a geometric mean");
-    add_table(document, "lrr", "contender|cells|ratio");
+    add_heading(document, "contenders", "Time after over time before, in the median cell");
+    add_table(document, "lrrrl", "contender|cells|ratio|interval|");
     const char *name = NULL;
-    json_t *mean = NULL;
-    json_object_foreach(contenders, name, mean) {
+    json_t *typical = NULL;
+    json_object_foreach(contenders, name, typical) {
         add_cell(document, "%s", name);
-        add_cell(document, "%.0f", number_in(mean, "cells"));
-        add_cell(document, "%s", ratio_in(mean, "ratio").text);
+        add_cell(document, "%.0f", number_in(typical, "cells"));
+        add_change_cells(document, typical);
     }
 }
 
@@ -31,8 +38,7 @@ static void add_time_cell(struct document *document, const json_t *cell, const c
 static void add_cells(struct document *document, const json_t *result, bool with_ties) {
     bool has_table = false;
     foreach (cell, result, "cells") {
-        bool is_same = strcmp(text_in(cell, "verdict"), "same") == 0;
-        if (is_same && !with_ties)
+        if (strcmp(text_in(cell, "verdict"), "same") == 0 && !with_ties)
             continue;
         if (!has_table) {
             add_heading(document, "cells", with_ties ? "Every cell" : "Real differences");
@@ -45,9 +51,7 @@ static void add_cells(struct document *document, const json_t *result, bool with
         add_cell(document, "%s", text_in(cell, "contender"));
         add_time_cell(document, cell, "before");
         add_time_cell(document, cell, "after");
-        add_ratio_cells(document, json_object_get(cell, "ratio"));
-        add_cell(document, "%s%s", is_same ? "" : text_in(cell, "verdict"),
-                 flag_in(cell, "is_regression") ? ", regression" : "");
+        add_change_cells(document, cell);
     }
 }
 
@@ -56,13 +60,13 @@ void word_comparison(struct document *document, const json_t *result, bool with_
     add_origins(document, result);
     add_contenders(document, json_object_get(result, "contenders"));
     add_cells(document, result, with_ties);
-    add_text(document,
-             "Of %s cells in both, %s are really faster and %s really slower. The intervals allow "
-             "%s for the noise between runs, and a difference under 5%% is a tie.",
-             count_text((double)size_in(result, "cells")).text,
-             count_text(number_in(result, "faster")).text,
-             count_text(number_in(result, "slower")).text,
-             percent_text(number_in(result, "noise")).text);
+    add_text(
+        document,
+        "Cells in both: %s. Really faster: %s. Really slower: %s. Their intervals allow at least "
+        "%s for the noise between runs, and a difference under 5%% is a tie.",
+        count_text((double)size_in(result, "cells")).text,
+        count_text(number_in(result, "faster")).text, count_text(number_in(result, "slower")).text,
+        percent_text(number_in(result, "noise")).text);
     if (number_in(result, "unpaired") > 0)
         add_text(document, "Cells in only one of the sweeps: %s.",
                  count_text(number_in(result, "unpaired")).text);

@@ -37,4 +37,5 @@ void word_fleet(struct document *document, const json_t *fleet) {
         foreach (point, series, "winners")
             add_row(document, fleet, series, point);
     }
+    add_text(document, WINNER_CELL_KEY);
 }

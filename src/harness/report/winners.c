@@ -71,7 +71,7 @@ bool add_winner_grids(struct document *document, const json_t *findings) {
         any |= flag_in(series, "is_main");
     }
     if (any)
-        add_text(document, "Times are for one row; ≈ marks a tie with the runner-up.");
+        add_text(document, WINNER_CELL_KEY);
     return any;
 }
 

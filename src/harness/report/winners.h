@@ -16,6 +16,8 @@ bool same_but_vocab(const json_t *a, const json_t *b);
 /* The series' winner at the value of `point`, or NULL. */
 const json_t *winner_at(const json_t *series, const json_t *point);
 
+#define WINNER_CELL_KEY "Times are for one row; ≈ marks a tie with the runner-up."
+
 /* Its name and time; an empty cell for NULL. */
 void add_winner_cell(struct document *document, const json_t *winner);
 

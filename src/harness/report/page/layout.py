@@ -101,7 +101,7 @@ def plan_effects(sweep: Json, setting: str) -> list[Panel]:
     panels = []
     for (value, *_), group in groups.items():
         vocab, rows = label_rows(group, setting)
-        if len(rows) < 2:
+        if not Panel("", "", rows=rows).contenders:
             continue
         usual = min((series for _, series in rows), key=unusualness)
         at = f"{usual['axis']} = {value_text(value)}" if usual["axis"] else ""

@@ -58,4 +58,4 @@ def choose_palette(sweeps: list[Json]) -> Palette:
         # Variants such as "bucket128, 64 buckets" go last, so that they move no kernel's colour.
         palette |= dict(zip(sorted(names, key=lambda n: ("," in n, n)), cycle(looks), strict=False))
     kernels = {name: look for name, look in palette.items() if look.line == "solid"}
-    return kernels | FIXED | palette
+    return {"auto": FIXED["auto"]} | kernels | FIXED | palette  # the legends' order

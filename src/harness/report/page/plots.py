@@ -131,6 +131,7 @@ def draw_published(axes: Axes, published: Json) -> None:
 
 
 def draw_dots(axes: Axes, panel: Panel, palette: Palette) -> None:
+    best: dict[int, float] = {}
     for name in (name for name in palette if name in panel.contenders):
         found = [
             (row, point["time"])
@@ -143,6 +144,7 @@ def draw_dots(axes: Axes, panel: Panel, palette: Palette) -> None:
             continue
         rows = [row for row, _ in found]
         low, middle, high = ([time[key] for _, time in found] for key in ("low", "value", "high"))
+        best |= {row: min(time["value"], best.get(row, time["value"])) for row, time in found}
         look = palette[name]
         axes.hlines(rows, low, high, color=look.colour, alpha=0.5)
         axes.plot(
@@ -155,25 +157,26 @@ def draw_dots(axes: Axes, panel: Panel, palette: Palette) -> None:
             markeredgewidth=0 if look.marker else 1.5,
             label=name,
         )
-    label_dot_rows(axes, panel)
+    label_dots(axes, panel, best)
 
 
-def label_dot_rows(axes: Axes, panel: Panel) -> None:
+def label_dots(axes: Axes, panel: Panel, best: dict[int, float]) -> None:
     labels = [
         label if len(label) <= 24 else f"{label[:11]}…{label[-12:]}" for label, _ in panel.rows
     ]
     axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    best = [
-        f"{time_text(winner['time'])} µs"
-        for _, series in panel.rows
-        for winner in series["winners"]
-        if winner["value"] == panel.value
-    ]
-    axes.secondary_yaxis("right").set_yticks(range(len(best)), best)
-    axes.set_xscale("log")
-    axes.set_xlabel(TIME_LABEL)
-    label_log_axis(axes.xaxis)
+    axes.secondary_yaxis("right").set_yticks(
+        list(best), [f"{time_text(t)} µs" for t in best.values()]
+    )
+    low, high = axes.dataLim.intervalx
+    if high > 8 * low:
+        axes.set_xscale("log")
+        axes.set_xlabel(TIME_LABEL)
+        label_log_axis(axes.xaxis)
+    else:  # from zero, so that a small difference looks small
+        axes.set_xlim(0, 1.08 * high)
+        axes.set_xlabel("µs a row")
 
 
 def draw_panel(panel: Panel, palette: Palette, width: float, margin: float) -> Figure:
