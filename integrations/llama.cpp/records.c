@@ -20,22 +20,24 @@ static bool reserve(struct record_scratch *scratch, size_t count) {
     if (count <= scratch->capacity)
         return true;
     tkp_llama_free_scratch(scratch);
-    scratch->by_id = malloc(count * (sizeof(uint64_t) + 2 * sizeof(float) + sizeof(int32_t)));
+    scratch->by_id = malloc(count * (sizeof(uint64_t) + 2 * sizeof(float) + 2 * sizeof(int32_t)));
     if (!scratch->by_id)
         return false;
     scratch->capacity = count;
     scratch->row = (float *)(scratch->by_id + count);
     scratch->probabilities = scratch->row + count;
-    scratch->positions = (int32_t *)(scratch->probabilities + count);
+    scratch->ranked = (int32_t *)(scratch->probabilities + count);
+    scratch->shortlist = scratch->ranked + count;
     return true;
 }
 
-/* One draw. The library sees a row, and takes a record's position for its id. */
+/* One draw. The library sees a row of logits: those of all the records, or of a shortlist. */
 struct draw {
     tkp_context *context;
     const tkp_params *params;
     double uniform;
     tkp_batch row;
+    bool is_shortlist;
     struct record_scratch *scratch;
     llama_token_data_array *records;
 };
@@ -49,22 +51,23 @@ static void divide_logits(const struct draw *draw) {
 }
 
 /* Moves the kept records to the front. Returns whether each had lain at the position of its id. */
-static bool gather_kept(const struct draw *draw, size_t count, int32_t drawn_position) {
+static bool gather_kept(const struct draw *draw, size_t count, int32_t drawn) {
     struct record_scratch *scratch = draw->scratch;
     llama_token_data *data = draw->records->data;
     bool ids_are_positions = true;
     /* The ids move in a pass of their own, as they have no copy in the scratch row. */
     for (size_t rank = 0; rank < count; rank++) {
-        int32_t position = scratch->positions[rank];
-        if (position == drawn_position)
+        int32_t index = scratch->ranked[rank];
+        int32_t position = draw->is_shortlist ? scratch->shortlist[index] : index;
+        if (index == drawn)
             draw->records->selected = (int64_t)rank;
         ids_are_positions &= data[position].id == position;
-        scratch->positions[rank] = data[position].id;
-        data[rank].logit = scratch->row[position];
+        scratch->ranked[rank] = data[position].id;
+        data[rank].logit = scratch->row[index];
         data[rank].p = scratch->probabilities[rank];
     }
     for (size_t rank = 0; rank < count; rank++)
-        data[rank].id = scratch->positions[rank];
+        data[rank].id = scratch->ranked[rank];
     draw->records->size = count;
     draw->records->sorted = true;
     return ids_are_positions;
@@ -101,7 +104,7 @@ static tkp_status filter_and_draw(const struct draw *draw, tkp_error *error) {
     int32_t count = 0;
     int32_t drawn = 0;
     tkp_candidate_list list = {.width = draw->row.vocab,
-                               .ids = draw->scratch->positions,
+                               .ids = draw->scratch->ranked,
                                .probabilities = draw->scratch->probabilities,
                                .counts = &count,
                                .tokens = &drawn};
@@ -119,8 +122,9 @@ static tkp_status filter_and_draw(const struct draw *draw, tkp_error *error) {
  * llama.cpp's own draw. Smaller temperatures could overflow or blur the logits that they divide. */
 static bool needs_no_ranking(const struct draw *draw) {
     const tkp_params *params = draw->params;
-    bool top_k_is_off = params->top_k <= 0 || (size_t)params->top_k >= draw->row.vocab;
-    if (!top_k_is_off || params->top_p < 1 || params->min_p > 0 || params->temperature < 1e-3)
+    bool top_k_is_off = params->top_k <= 0 || (size_t)params->top_k >= draw->records->size;
+    if (draw->is_shortlist || !top_k_is_off || params->top_p < 1 || params->min_p > 0 ||
+        params->temperature < 1e-3)
         return false;
     for (size_t i = 1; i < draw->row.vocab; i++) {
         if (draw->records->data[i - 1].id > draw->records->data[i].id)
@@ -165,6 +169,27 @@ static tkp_status unpack(const tkp_context *context, const llama_token_data_arra
     return status;
 }
 
+/* Fills the row. With top-k on, reading the records once is enough to leave most of them out. */
+static tkp_status make_row(struct draw *draw, tkp_error *error) {
+    struct record_scratch *scratch = draw->scratch;
+    const llama_token_data *data = draw->records->data;
+    int64_t k = draw->params->temperature == 0 ? 1 : draw->params->top_k;
+    size_t found = 0;
+    if (k > 0) {
+        tkp_status status =
+            tkp_shortlist_records(draw->context, &data->logit, sizeof *data, draw->records->size,
+                                  (size_t)k, scratch->shortlist, &found, error);
+        if (status != TKP_OK)
+            return status;
+    }
+    draw->is_shortlist = found > 0;
+    draw->row = (tkp_batch){
+        .logits = scratch->row, .rows = 1, .vocab = found > 0 ? found : draw->records->size};
+    for (size_t i = 0; i < found; i++)
+        scratch->row[i] = data[scratch->shortlist[i]].logit;
+    return found > 0 ? TKP_OK : unpack(draw->context, draw->records, scratch->row, error);
+}
+
 tkp_status tkp_llama_sample_records(tkp_context *context, const tkp_params *params, double uniform,
                                     struct record_scratch *scratch, llama_token_data_array *records,
                                     tkp_error *error) {
@@ -173,10 +198,9 @@ tkp_status tkp_llama_sample_records(tkp_context *context, const tkp_params *para
                               "there are no candidates, or more than TKP_MAX_VOCAB");
     if (!reserve(scratch, records->size))
         return tkp_llama_fail(error, TKP_ERROR_MEMORY, tkp_status_string(TKP_ERROR_MEMORY));
-    tkp_status status = unpack(context, records, scratch->row, error);
+    struct draw draw = {context, params, uniform, .scratch = scratch, .records = records};
+    tkp_status status = make_row(&draw, error);
     if (status != TKP_OK)
         return status;
-    tkp_batch row = {.logits = scratch->row, .rows = 1, .vocab = records->size};
-    struct draw draw = {context, params, uniform, row, scratch, records};
     return needs_no_ranking(&draw) ? draw_from_all(&draw, error) : filter_and_draw(&draw, error);
 }

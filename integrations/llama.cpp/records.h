@@ -8,9 +8,10 @@
 struct record_scratch {
     size_t capacity;
     uint64_t *by_id;      /* the kept tokens as id << 32 | rank */
-    float *row;           /* the records' logits */
-    int32_t *positions;   /* of the kept records, in rank order */
-    float *probabilities; /* likewise */
+    float *row;           /* the logits that the library sees */
+    int32_t *shortlist;   /* the records' positions, where the row has only some of them */
+    int32_t *ranked;      /* the kept tokens' places in the row, in rank order */
+    float *probabilities; /* the kept tokens', in rank order */
 };
 
 /* On failure the records are as they were. */

@@ -54,7 +54,7 @@ def test_an_install_from_the_archive_sweeps_and_reports(run, root, tmp_path):
     run(program, "sweep", "--quick", "--out", results, cwd=tmp_path)
     assert any(name.split(".")[0] in (results / "sweep.json").read_text() for name in datasets)
     run(program, "report", results, cwd=tmp_path, TOPKP_PYTHON=PYTHON)
-    assert "<svg" in (results / "report.html").read_text()
+    assert "data:image/" in (results / "report.html").read_text()
 
 
 def test_pip_installs_from_a_git_url(run, root, tmp_path):

@@ -223,8 +223,15 @@ static void check_bad_rows(tkp_params params) {
         assert_int_equal(records.size, 2);
         assert_int_equal(data[0].id, 8);
 
+        make_logits(0, i == 1);
+        logits[VOCAB / 2] = NAN;
+        records = fill(our_data, false);
+        llama_sampler_apply(sampler, &records);
+        assert_int_equal(records.selected, 0);
+        assert_int_equal(records.size, VOCAB);
+
         make_logits(0, false);
-        next_token(sampler, false); /* a good row does not hide the error */
+        next_token(sampler, false); /* later rows do not hide the first error */
         tkp_error error = {0};
         assert_int_equal(tkp_llama_sampler_error(sampler, &error), statuses[i]);
         assert_true(strlen(error.message) > 0);
