@@ -81,6 +81,9 @@ struct primitives {
     void (*weigh)(struct tokens *tokens, struct weighing weighing);
     struct bracket (*mass_below)(const struct row *row, struct weighing weighing, float ceiling,
                                  enum precision precision);
+    struct bracket (*mass_in_tiles)(const struct row *row, size_t first, size_t count,
+                                    struct weighing weighing, float ceiling,
+                                    enum precision precision);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
     double (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);

@@ -25,6 +25,10 @@ struct bracket {
     uint64_t low, high;
 };
 
+static inline struct bracket bracket_sum(struct bracket a, struct bracket b) {
+    return (struct bracket){a.low + b.low, a.high + b.high};
+}
+
 static inline uint64_t mass_of(float weight) {
     return (uint64_t)llrintf(weight * (float)UNIT_MASS);
 }
@@ -42,14 +46,18 @@ static inline uint64_t draw_mass(double uniform, uint64_t total) {
     return mass < total || total == 0 ? mass : total - 1;
 }
 
+/* About where a token has this mass, for choosing floors. */
+static inline float logit_of_mass(struct weighing weighing, double mass) {
+    return (float)(weighing.best + log(mass / UNIT_MASS) / weighing.coldness);
+}
+
 /* A logit that every token of the nucleus reaches, given at most the row's total mass: all the
  * tokens below it together weigh less than 1 - p of that. */
 static inline float nucleus_floor(struct weighing weighing, double p, uint64_t total,
                                   size_t vocab) {
     /* Half a unit of mass may round up; the 1% covers the errors of exp and its argument. */
     double mass = fmax((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
-    float floor = (float)(weighing.best + log(mass / UNIT_MASS) / weighing.coldness);
-    return nextafterf(floor, -0x1.fffffep127F);
+    return nextafterf(logit_of_mass(weighing, mass), -0x1.fffffep127F);
 }
 
 #endif

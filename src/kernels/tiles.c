@@ -41,8 +41,7 @@ static float guess_floor(struct job *job, struct weighing weighing, double p, si
     /* The groups' maxima include most heavy tokens, which a sample meets only by luck; the sample
      * measures the light ones. Too low a total only lowers the floor. */
     double total = rough_mass(job, &maxima, weighing, INFINITY);
-    float heavy =
-        (float)(weighing.best + log(total / UNIT_MASS / stands_for / 16) / weighing.coldness);
+    float heavy = logit_of_mass(weighing, total / stands_for / 16);
     total += fmax(stands_for * rough_mass(job, &sample, weighing, heavy) -
                       rough_mass(job, &maxima, weighing, heavy),
                   0);
@@ -60,7 +59,42 @@ static float guess_floor(struct job *job, struct weighing weighing, double p, si
     return fminf(low, weighing.best);
 }
 
-/* The cheapest way to bracket the tail that is likely to settle the cut. */
+/* Brackets the mass below the floor by reading only the heavy tiles: each of the others weighs from
+ * one to TILE_SIZE times its maximum. False unless that is both cheap and small beside `spare`, the
+ * mass that top-p may drop, as it is for a confident row. */
+static bool tail_from_maxima(const struct job *job, struct weighing weighing, float floor,
+                             double spare, struct bracket *tail) {
+    const struct row *row = &job->row;
+    struct row maxima;
+    float light = fminf(logit_of_mass(weighing, spare / TILE_SIZE / 48), floor);
+    tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
+    *tail = job->ops->mass_below(&maxima, weighing, light, PRECISION_ROUGH);
+    tail->high *= TILE_SIZE;
+    size_t heavy_count = 0;
+    for (size_t tile = 0; tile < row->tiles; tile++)
+        heavy_count += job->maxima[tile] >= light;
+    if ((double)tail->high > spare || heavy_count > row->tiles / 4)
+        return false;
+    for (size_t tile = 0; tile < row->tiles; tile++) {
+        if (job->maxima[tile] >= light)
+            *tail = bracket_sum(
+                *tail, job->ops->mass_in_tiles(row, tile, 1, weighing, floor, PRECISION_ROUGH));
+    }
+    return true;
+}
+
+enum verdict { SETTLED, UNSETTLED, FLOOR_TOO_HIGH };
+
+static enum verdict try_cut(struct job *job, double p, struct bracket tail, struct cut *nucleus) {
+    uint64_t head = job->tokens.mass;
+    uint64_t least = nucleus_mass(p, head + tail.low);
+    if (least > head)
+        return FLOOR_TOO_HIGH;
+    *nucleus = job->ops->cut_by_mass(job, least);
+    return nucleus->mass >= nucleus_mass(p, head + tail.high) ? SETTLED : UNSETTLED;
+}
+
+/* The cheapest pass over the tail that is likely to settle the cut. */
 static enum precision first_precision(size_t head, size_t vocab) {
     /* A rough bracket is wider than the light tokens at the end of a long nucleus. */
     if (head < TILE_SIZE)
@@ -72,23 +106,23 @@ static enum precision first_precision(size_t head, size_t vocab) {
  * false with a lower bound on the row's mass in `total`. */
 static bool cut_above(struct job *job, struct weighing weighing, double p, float floor,
                       uint64_t *total, struct cut *nucleus) {
-    const struct primitives *ops = job->ops;
     struct tokens *head = &job->tokens;
     size_t vocab = job->row.vocab;
-    ops->collect(job, job->maxima, floor, vocab);
-    ops->weigh(head, weighing);
-    for (enum precision precision = first_precision(head->count, vocab);; precision++) {
-        struct bracket tail = {0, 0};
-        if (head->count < vocab)
-            tail = ops->mass_below(&job->row, weighing, floor, precision);
-        *total = head->mass + tail.low;
-        uint64_t least = nucleus_mass(p, *total);
-        if (least > head->mass)
-            return false;
-        *nucleus = ops->cut_by_mass(job, least);
-        if (nucleus->mass >= nucleus_mass(p, head->mass + tail.high))
-            return true;
+    job->ops->collect(job, job->maxima, floor, vocab);
+    job->ops->weigh(head, weighing);
+    struct bracket tail = {0, 0};
+    enum verdict verdict = UNSETTLED;
+    if (head->count == vocab ||
+        (head->count < TILE_SIZE &&
+         tail_from_maxima(job, weighing, floor, (1 - p) * (double)head->mass, &tail)))
+        verdict = try_cut(job, p, tail, nucleus);
+    for (enum precision precision = first_precision(head->count, vocab); verdict == UNSETTLED;
+         precision++) {
+        tail = job->ops->mass_below(&job->row, weighing, floor, precision);
+        verdict = try_cut(job, p, tail, nucleus);
     }
+    *total = head->mass + tail.low;
+    return verdict == SETTLED;
 }
 
 static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {

@@ -87,7 +87,7 @@ static size_t draw_at(struct job *job, struct weighing weighing, double uniform,
         struct bracket mass = PER_ISA(tkp_mass_in_tiles)(
             row, tile, smaller(BLOCK_TILES, row->tiles - tile), weighing, INFINITY, precision);
         before[blocks++] = total;
-        total = (struct bracket){total.low + mass.low, total.high + mass.high};
+        total = bracket_sum(total, mass);
     }
     struct bracket goal = {draw_mass(uniform, total.low), draw_mass(uniform, total.high)};
     size_t block = blocks - 1;

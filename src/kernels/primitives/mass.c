@@ -57,12 +57,22 @@ VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t fi
     return mass;
 }
 
+/* The i-th vector of a batch. A sum does not mind the order, so bfloat16 needs no widening: one
+ * vector takes the even logits and the next the odd ones. */
+VEC_INLINE vf load_in_any_order(const void *logits, tkp_dtype dtype, size_t first, size_t i) {
+    if (dtype != TKP_BFLOAT16)
+        return vf_load_logits(logits, dtype, first + i * VEC_LANES);
+    vu pairs;
+    memcpy(&pairs, (const uint16_t *)logits + first + (i - i % 2) * VEC_LANES, sizeof pairs);
+    return vf_from_bits(i % 2 ? pairs & 0xFFFF0000U : pairs << 16);
+}
+
 VEC_INLINE vf estimated_batch(tkp_dtype dtype, const void *logits, size_t first,
                               struct estimator estimator, float ceiling, bool fine) {
     vf weights[BATCH_VECTORS];
     UNROLL(16)
     for (size_t i = 0; i < BATCH_VECTORS; i++) {
-        vf x = vf_load_logits(logits, dtype, first + i * VEC_LANES);
+        vf x = load_in_any_order(logits, dtype, first, i);
         weights[i] = vf_or_zero(vf_greater(vf_splat(ceiling), x),
                                 fine ? fine_weights(x, estimator) : rough_weights(x, estimator));
     }

@@ -13,6 +13,7 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .rank = PER_ISA(tkp_rank),
     .weigh = PER_ISA(tkp_weigh),
     .mass_below = PER_ISA(tkp_mass_below),
+    .mass_in_tiles = PER_ISA(tkp_mass_in_tiles),
     .draw_from_list = PER_ISA(tkp_draw_from_list),
     .draw_from_row = PER_ISA(tkp_draw_from_row),
     .softmax = PER_ISA(tkp_softmax),
