@@ -4,13 +4,11 @@
 #include "core/error.h"
 #include "core/names.h"
 
-#define DEFAULT_RULE_COUNT (sizeof default_rules / sizeof *default_rules)
-
 /* Fills both slots on every instruction set. */
 #define LAST_RESORT "tiles"
 
 size_t tkp_most_choices(const tkp_options *options) {
-    return 2 + options->rule_count + DEFAULT_RULE_COUNT + 2;
+    return 2 + options->rule_count + default_rules_count + 2;
 }
 
 /* Adds nothing where the kernel leaves the slot empty, so that a later rule decides. */
@@ -62,7 +60,8 @@ tkp_status tkp_resolve_choices(const tkp_options *options, const struct isa *isa
         const struct isa *own = rule->isa && is_auto(options->isa) ? tkp_find_isa(rule->isa) : NULL;
         next = add_rule(next, rule, own ? own : isa);
     }
-    for (size_t i = 0; i < DEFAULT_RULE_COUNT; i++)
+    /* These name the instruction set that they were tuned on, but serve for all. */
+    for (size_t i = 0; i < default_rules_count; i++)
         next = add_rule(next, &default_rules[i], isa);
     add_kernel(next, LAST_RESORT, isa);
     return TKP_OK;
