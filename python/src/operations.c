@@ -110,8 +110,13 @@ PyObject *py_apply(PyObject *owner, PyObject *args, PyObject *kwargs) {
     return finish_call(&call, result);
 }
 
-static PyObject *write_float32(PyObject *owner, run_function function, PyObject *input,
-                               PyObject *out) {
+static PyObject *write_float32(PyObject *owner, PyObject *args, PyObject *kwargs,
+                               const char *format, char *input_name, run_function function) {
+    char *names[] = {input_name, "out", NULL};
+    PyObject *input = NULL;
+    PyObject *out = NULL;
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, names, &input, &out))
+        return NULL;
     struct call call = {.owner = owner};
     PyObject *result = NULL;
     if (read_logits(&call, input))
@@ -120,21 +125,11 @@ static PyObject *write_float32(PyObject *owner, run_function function, PyObject 
 }
 
 PyObject *py_softmax(PyObject *owner, PyObject *args, PyObject *kwargs) {
-    static char *names[] = {"logits", "out", NULL};
-    PyObject *logits = NULL;
-    PyObject *out = NULL;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|$O:softmax", names, &logits, &out))
-        return NULL;
-    return write_float32(owner, run_softmax, logits, out);
+    return write_float32(owner, args, kwargs, "O|$O:softmax", "logits", run_softmax);
 }
 
 PyObject *py_cumsum(PyObject *owner, PyObject *args, PyObject *kwargs) {
-    static char *names[] = {"values", "out", NULL};
-    PyObject *values = NULL;
-    PyObject *out = NULL;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|$O:cumsum", names, &values, &out))
-        return NULL;
-    return write_float32(owner, run_cumsum, values, out);
+    return write_float32(owner, args, kwargs, "O|$O:cumsum", "values", run_cumsum);
 }
 
 /* ---- sample ---------------------------------------------------------------------------- */

@@ -76,6 +76,4 @@ def test_the_raw_call_and_the_chain_write_the_same_text(generate):
 
 
 def test_a_grammar_is_obeyed(generate):
-    text = generate("root ::= [abc]{100}")
-    assert re.fullmatch(r"[abc]{32,}\n", text)
-    assert len(set(text.strip())) == 3
+    assert re.fullmatch(r"(abc)+(ab?)?\n", generate('root ::= "abc"{40}'))

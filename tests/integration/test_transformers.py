@@ -90,6 +90,14 @@ def test_no_warper_runs_unasked(torch, hf, ours, model, inputs, monkeypatch):
         assert torch.equal(output.scores[0], hf.TopKLogitsWarper(300)(None, output.logits[0]))
 
 
+def test_the_models_own_settings_run_when_asked_for(torch, hf, ours, model, inputs, monkeypatch):
+    step = STEPS | {"max_new_tokens": 1}
+    config = hf.GenerationConfig(do_sample=True, temperature=0.6, top_k=20, top_p=0.9, **step)
+    monkeypatch.setattr(model, "generation_config", config)
+    got = ours.generate(model, **inputs, generation_config=model.generation_config)
+    assert_same_step(torch, got.scores[0], model.generate(**inputs).scores[0])
+
+
 def test_other_processors_run_first(hf, ours, model, inputs):
     only_seven = hf.PrefixConstrainedLogitsProcessor(lambda *_: [7], num_beams=1)
     output = ours.generate(model, **inputs, top_k=1, logits_processor=[only_seven], **STEPS)
