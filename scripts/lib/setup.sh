@@ -92,6 +92,7 @@ need_python() {
 # Installs llama.cpp and Highway into $PEERS.
 need_peers() {
     local tool
+    need_packages peers
     [ -e "$PEERS/include/llama.h" ] && [ -e "$PEERS/lib/pkgconfig/libhwy-contrib.pc" ] && return
     for tool in micromamba mamba conda; do
         have "$tool" || continue

@@ -50,7 +50,7 @@ def test_tally(root, tmp_path, script, passed, failed):
     ("call", "words"),
     [
         ("need_packages build", ["libbenchmark-dev", "google-benchmark"]),
-        ("need_peers", ["micromamba", "TOPKP_PEERS"]),
+        ("need_packages() { :; }; need_peers", ["micromamba", "TOPKP_PEERS"]),
     ],
 )
 def test_without_a_package_manager_names_what_to_install(root, tmp_path, call, words):
