@@ -4,8 +4,11 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,37 +26,92 @@ static void assert_reports_first_bad_row(tkp_status status, const tkp_error *err
     }
 }
 
-/* Each call takes a new batch. */
-static void batch_equals_row_by_row(tkp_context *context, const void *data) {
+static void assert_equals_row_by_row(tkp_context *context, const struct workload *workload) {
+    const tkp_batch *batch = &workload->batch;
+    for (int operation = 0; operation < OPERATION_COUNT; operation++) {
+        now_trying("operation %d on %zu rows of %zu, stride %td", operation, batch->rows,
+                   batch->vocab, batch->stride);
+        struct outputs wanted = run_row_by_row(operation, context, workload);
+        struct outputs outputs = make_outputs(workload);
+        tkp_error error;
+        tkp_status status = run_operation(operation, context, workload, &outputs, &error);
+        assert_true(same_outputs(&outputs, &wanted));
+        assert_reports_first_bad_row(status, &error, &outputs, batch->rows);
+    }
+}
+
+static void try_any_batch(tkp_context *context, const void *data) {
     struct dice *dice = (struct dice *)data;
     bool is_long = dice_percent(dice, 8);
     size_t rows = 1 + dice_size(dice, is_long ? 6 : 64);
     struct workload workload = make_workload(dice, rows, is_long ? 32000 : dice_size(dice, 3000));
-    for (int operation = 0; operation < OPERATION_COUNT; operation++) {
-        now_trying("operation %d on %zu rows of %zu, stride %td", operation, rows,
-                   workload.batch.vocab, workload.batch.stride);
-        struct outputs wanted = run_row_by_row(operation, context, &workload);
-        struct outputs outputs = make_outputs(&workload);
-        tkp_error error;
-        tkp_status status = run_operation(operation, context, &workload, &outputs, &error);
-        assert_true(same_outputs(&outputs, &wanted));
-        assert_reports_first_bad_row(status, &error, &outputs, rows);
-    }
+    assert_equals_row_by_row(context, &workload);
 }
 
 static void test_batches_on_one_thread(void **state) {
     (void)state;
     struct dice dice = {test_seed()};
     for (size_t round = 0; round < scaled(20); round++)
-        for_each_kernel(batch_equals_row_by_row, &dice);
+        for_each_kernel(try_any_batch, &dice);
 }
 
-/* Few rounds: the pool spins while it waits, which is slow when threads outnumber free cores. */
+/* Threads are woken only if the first row foretells enough work, so that row is a slow one. */
+static void try_heavy_batch(tkp_context *context, const void *data) {
+    enum { VOCAB = 4000 };
+    struct workload workload = make_workload((struct dice *)data, 16 + scaled(48), VOCAB);
+    tkp_batch first = batch_of(ordinary_logits(1, VOCAB), workload.batch.dtype, 1, VOCAB);
+    memcpy((void *)workload.batch.logits, first.logits, VOCAB * ref_dtype_size(first.dtype));
+    workload.params[0] = (tkp_params)TKP_PARAMS_INIT;
+    workload.params[0].top_p = 0.9999;
+    workload.k[0] = VOCAB;
+    workload.width = VOCAB;
+    assert_equals_row_by_row(context, &workload);
+}
+
 static void test_batches_on_several_threads(void **state) {
     (void)state;
     struct dice dice = {test_seed()};
     for (size_t round = 0; round < scaled(2); round++)
-        for_each_kernel_with(2 + round % 4, batch_equals_row_by_row, &dice);
+        for_each_kernel_with(2 + round % 4, try_heavy_batch, &dice);
+    for_each_kernel_with(2, try_any_batch, &dice);
+}
+
+static pthread_t calling_thread;
+static atomic_bool other_thread_wrote;
+static size_t page_size;
+
+static void note_the_writer(int signal_number, siginfo_t *fault, void *unused) {
+    (void)signal_number;
+    (void)unused;
+    if (!pthread_equal(pthread_self(), calling_thread))
+        other_thread_wrote = true;
+    char *address = fault->si_addr;
+    mprotect(address - (uintptr_t)address % page_size, page_size, PROT_READ | PROT_WRITE);
+}
+
+/* The output starts out protected, so that each page shows which thread writes it first. On a busy
+ * machine the caller may finish a batch alone, hence the attempts. */
+static void test_other_threads_take_rows(void **state) {
+    (void)state;
+    enum { ROWS = 64, VOCAB = 32000, ATTEMPTS = 200 };
+    struct workload workload = plain_workload(ROWS, VOCAB);
+    tkp_options options = TKP_OPTIONS_INIT;
+    options.threads = 3;
+    tkp_context *context = test_context(&options);
+    struct fenced out = {0};
+    assert_true(fence_place(&out, sizeof(float) * ROWS * VOCAB, false, 0));
+    calling_thread = pthread_self();
+    page_size = (size_t)sysconf(_SC_PAGESIZE);
+    /* cmocka puts the earlier handlers back when the test ends. A Mac raises SIGBUS. */
+    struct sigaction action = {.sa_sigaction = note_the_writer, .sa_flags = SA_SIGINFO};
+    assert_int_equal(sigaction(SIGSEGV, &action, NULL) | sigaction(SIGBUS, &action, NULL), 0);
+    for (int attempt = 0; attempt < ATTEMPTS && !other_thread_wrote; attempt++) {
+        assert_int_equal(mprotect(out.pages, out.capacity, PROT_READ), 0);
+        assert_int_equal(
+            tkp_apply(context, &workload.batch, workload.params, ROWS, out.data, 0, NULL), TKP_OK);
+    }
+    fence_free(&out);
+    assert_true(other_thread_wrote);
 }
 
 static void bad_rows_beside_good(tkp_context *context, const void *data) {
@@ -138,7 +196,9 @@ static void test_separate_contexts_on_separate_threads(void **state) {
 static void test_threaded_context_survives_a_fork(void **state) {
     (void)state;
     enum { SECONDS_UNTIL_HUNG = 600 };
-    struct workload workload = plain_workload(16, 20000);
+    struct workload workload = plain_workload(64, 32000);
+    workload.params[0].top_k = 0; /* a slow first row, so that the threads are woken */
+    workload.params[0].top_p = 0.9999;
     struct outputs before = make_outputs(&workload);
     struct outputs after = make_outputs(&workload);
     tkp_options options = TKP_OPTIONS_INIT;
@@ -164,6 +224,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(test_batches_on_one_thread),
         TEST(test_batches_on_several_threads),
+        TEST(test_other_threads_take_rows),
         TEST(test_bad_rows_leave_the_others_alone),
         TEST(test_apply_in_place_spares_the_padding),
         TEST(test_separate_contexts_on_separate_threads),
