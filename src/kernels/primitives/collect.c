@@ -25,7 +25,9 @@ VEC_INLINE vm hits_in_line(tkp_dtype dtype, const void *logits, size_t first, vf
  * cheaper than moving each comparison out to a general register. */
 VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floor) {
     vu bits[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
+#if VEC_LANES > 1 /* a scalar line is long enough as it is */
     UNROLL(16)
+#endif
     for (size_t line = 0; line < TILE_LINES; line++) {
         vm hits = hits_in_line(dtype, logits, line * LINE_SIZE, floor);
         bits[line / 4] = vu_set_bits(hits, bits[line / 4], 1U << line % 4);
@@ -104,6 +106,7 @@ VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const ui
     if (dense) {
         for (size_t i = 0; i < tile_count; i++) {
             uint32_t first = tiles[i] * TILE_LINES;
+            UNROLL(1)
             for (uint32_t line = 0; line < TILE_LINES; line += BATCH_LINES)
                 to.count = append_hits(dtype, tiling, NULL, first + line, BATCH_LINES, floor, to);
         }
