@@ -1,6 +1,6 @@
 profile_fixture = meson.current_source_dir() / 'fixtures/profile-v1.json'
 
-foreach name : ['crossover', 'profile', 'rules', 'tuner']
+foreach name : ['crossover', 'profile', 'report_no_memory', 'rules', 'tuner']
   test(
     name,
     executable(

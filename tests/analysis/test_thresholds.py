@@ -117,3 +117,11 @@ def test_the_header_holds_the_profiles_rules_whatever_the_file_is_called(topkp, 
         subprocess.run(["cc", *flags, "main.c", "-o", "main"], cwd=tmp_path, check=True)
         printed = subprocess.check_output([tmp_path / "main"], text=True)
         assert [json.loads(line) for line in printed.splitlines()] == expected
+
+
+@pytest.mark.parametrize("kind", ["performance", "efficiency"])
+def test_a_hybrid_cpus_profile_records_the_kind_of_core(topkp, root, tmp_path, kind):
+    env = {**os.environ, "HWLOC_XMLFILE": str(root / "tests/measure/hybrid.xml")}
+    cpu = ["--cpu", kind] if kind == "efficiency" else []
+    topkp("tune", *SMALL, "--k", 5, "--kernel", "radix", *cpu, "--out", tmp_path / "p", env=env)
+    assert json.loads((tmp_path / "p").read_text())["machine"]["core"] == kind
