@@ -141,7 +141,7 @@ TEST(a_contender_against_itself_has_no_crossover) {
     int crossed = 0;
     for (int run = 0; run < RUNS; run++)
         crossed += cross(heap, heap, (struct conditions){0.03, 0.3, 0.05}).crossing_count > 0;
-    assert_between(crossed, 0, RUNS / 20);
+    assert_between(crossed, 0, 0.05 * RUNS);
     assert_int_equal(cross(heap, heap, calm).overall, TIE);
 }
 

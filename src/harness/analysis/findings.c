@@ -62,8 +62,8 @@ static json_t *check_published(const struct series *series) {
             "{s:o, s:o, s:o}", "value", value_to_json(TKP_SLOT_TOP_K, series->values[i]), "speedup",
             estimate_to_json(speedup), "published", published_at(series->values[i]));
         if (series->values[i] == PUBLISHED_K)
-            headline = merge_json(json_copy(point),
-                                  json_pack("{s:s}", "verdict", published_verdict(speedup.value)));
+            headline = merge_json(json_pack("{s:s}", "verdict", published_verdict(speedup.value)),
+                                  json_incref(point));
         append_json(&curve, point);
     }
     return json_pack("{s:o, s:o}", "headline", headline, "curve", curve);

@@ -40,9 +40,10 @@ int order_cells(const struct cell *a, const struct cell *b) {
     int order = order_series(a, b);
     if (order)
         return order;
+    int by_name = strcmp(a->contender, b->contender);
     const double pairs[][2] = {
         {place_of(a).value, place_of(b).value},
-        {strcmp(a->contender, b->contender), 0},
+        {by_name, 0},
         {(double)a->bucket_count, (double)b->bucket_count},
         {a->bucket_low, b->bucket_low},
         {a->bucket_high, b->bucket_high},

@@ -41,13 +41,13 @@ bool read_named_results(const char *path, struct results *results, struct failur
 }
 
 /* Fleets often keep each machine's sweep under the same name. */
-static void make_name_unique(const json_t *sweeps, char *label, size_t size) {
+static void make_name_unique(const json_t *sweeps, char *name, size_t size) {
     for (size_t i = 0; i < json_array_size(sweeps); i++) {
-        if (strcmp(text_in(json_array_get(sweeps, i), "name"), label) != 0)
+        if (strcmp(text_in(json_array_get(sweeps, i), "name"), name) != 0)
             continue;
         char stem[96];
-        copy_label(stem, sizeof stem, label);
-        snprintf(label, size, "%s (%zu)", stem, json_array_size(sweeps) + 1);
+        copy_label(stem, sizeof stem, name);
+        snprintf(name, size, "%s (%zu)", stem, json_array_size(sweeps) + 1);
     }
 }
 

@@ -96,10 +96,10 @@ def plan_effects(sweep: Json, setting: str) -> list[Panel]:
     groups = defaultdict(list)
     for series in sweep["series"]:
         for value in (winner["value"] for winner in series["winners"]):
-            groups[value, *(series[key] for key in held)].append(series)
+            groups[value, tuple(series[key] for key in held)].append(series)
 
     panels = []
-    for (value, *_), group in groups.items():
+    for (value, _), group in groups.items():
         vocab, rows = label_rows(group, setting)
         if not Panel("", "", rows=rows).contenders:
             continue

@@ -52,7 +52,7 @@ PEERS = [
 
 def choose_palette(sweeps: list[Json]) -> Palette:
     lines = [line for sweep in sweeps for series in sweep["series"] for line in series["lines"]]
-    palette = {}
+    palette: Palette = {}
     for is_peer, looks in ((False, KERNELS), (True, PEERS)):
         names = {line["name"] for line in lines if line["is_peer"] == is_peer} - FIXED.keys()
         # Variants such as "bucket128, 64 buckets" go last, so that they move no kernel's colour.

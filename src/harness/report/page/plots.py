@@ -125,7 +125,9 @@ def draw_published(axes: Axes, published: Json) -> None:
     axes.axhline(1, color=MUTED, linewidth=1)
     axes.set_ylim(bottom=0)
     axes.set_ylabel("speed-up")
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}×"))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value:g}\N{MULTIPLICATION SIGN}")
+    )
     label_value_axis(axes, "k", values)
     axes.legend(loc="upper left")
 
