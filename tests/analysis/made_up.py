@@ -36,8 +36,8 @@ def usual_cells(dist="model", scale=lambda contender, k: 1):
     return cells
 
 
-def write_sweep(folder, cells, *, seed=1, cell_noise=0.0, isas="scalar avx2", **context):
-    """Samples scatter by 0.5%, and whole cells by `cell_noise`, as they do between runs."""
+def write_sweep(folder, cells, *, seed=1, sample_noise=0.005, cell_noise=0.0, **context):
+    """`cell_noise` moves all of a cell's samples together, as a new run does."""
     rng = random.Random(seed)
     entries = []
     for index, (axes, time) in enumerate(cells):
@@ -46,10 +46,10 @@ def write_sweep(folder, cells, *, seed=1, cell_noise=0.0, isas="scalar avx2", **
             entries.append({**named, "error_occurred": True, "error_message": "no", "topkp": axes})
             continue
         level = time * rng.lognormvariate(0, cell_noise)
-        samples = [level * rng.lognormvariate(0, 0.005) for _ in range(7)]
+        samples = [level * rng.lognormvariate(0, sample_noise) for _ in range(7)]
         entries += [{**named, "run_type": "iteration", "real_time": sample} for sample in samples]
         entries.append({**named, "run_type": "aggregate", "real_time": level, "topkp": axes})
-    machine = {"cpu": context.pop("cpu", "Made-up CPU"), "isas": isas}
+    machine = {"cpu": context.pop("cpu", "Made-up CPU"), "isas": context.pop("isas", "scalar avx2")}
     own = {"format": 1, "complete": True, "date": "2027-01-02", "machine": machine, **context}
     folder.mkdir(parents=True)
     (folder / "sweep.json").write_text(

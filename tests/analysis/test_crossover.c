@@ -138,10 +138,10 @@ TEST(interval_holds_the_crossing_under_noise_drift_and_outliers) {
 }
 
 TEST(a_contender_against_itself_has_no_crossover) {
-    int crossed = 0;
+    int untied = 0;
     for (int run = 0; run < RUNS; run++)
-        crossed += cross(heap, heap, (struct conditions){0.03, 0.3, 0.05}).crossing_count > 0;
-    assert_between(crossed, 0, 0.05 * RUNS);
+        untied += cross(heap, heap, (struct conditions){0.05, 0.3, 0.05}).overall != TIE;
+    assert_between(untied, 0, 0.05 * RUNS);
     assert_int_equal(cross(heap, heap, calm).overall, TIE);
 }
 

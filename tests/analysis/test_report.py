@@ -60,6 +60,14 @@ def test_findings_are_the_known_answers(topkp, sweep):
     assert found["published"]["headline"]["verdict"] == "matches"
 
 
+def test_a_noisy_published_check_gets_no_verdict(topkp, tmp_path):
+    pair = {"llama_heap": 450, "llama_bucket": 100}
+    cells = [cell(name, time, k=8000, dist="normal", kind="peer") for name, time in pair.items()]
+    for noise, verdict in ((0.01, "exceeds"), (0.6, "unclear")):
+        folder = write_sweep(tmp_path / verdict, cells, sample_noise=noise)
+        assert findings_of(topkp, folder)["published"]["headline"]["verdict"] == verdict
+
+
 def test_neither_a_wrong_kernel_nor_a_peer_wins(topkp, tmp_path):
     cells = [cell("sort", 9, k=5), cell("radix", None, k=5), cell("new", 3, k=5, kind="peer")]
     folder = write_sweep(tmp_path / "box", cells, complete=False)

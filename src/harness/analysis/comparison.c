@@ -10,13 +10,6 @@ struct score {
     size_t faster, slower, regressions;
 };
 
-/* Among hundreds of cells some will stray, so the whole interval must lie beyond a tie. */
-static enum verdict judge_strictly(struct estimate ratio) {
-    if (ratio.high < 1 / (1 + TIE_MARGIN))
-        return FIRST_IS_FASTER;
-    return ratio.low > 1 + TIE_MARGIN ? SECOND_IS_FASTER : TIE;
-}
-
 static json_t *describe_change(struct score *score, struct estimate ratio,
                                enum contender_kind kind) {
     enum verdict verdict = judge_strictly(ratio);

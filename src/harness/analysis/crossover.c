@@ -21,6 +21,13 @@ struct estimate duel_ratio(const struct duel *duel, size_t point) {
                            : estimate_ratio(at->first, at->second);
 }
 
+/* Of a few dozen points one may lead by chance, so a slim lead needs a neighbour's support. */
+static bool is_supported(const struct duel *duel, size_t point, enum verdict verdict) {
+    return judge_strictly(duel_ratio(duel, point)) == verdict ||
+           (point > 0 && judge_ratio(duel_ratio(duel, point - 1)) == verdict) ||
+           (point + 1 < duel->count && judge_ratio(duel_ratio(duel, point + 1)) == verdict);
+}
+
 static void trace(const struct duel *duel, struct curve *curve) {
     *curve = (struct curve){.count = duel->count};
     for (size_t i = 0; i < duel->count; i++) {
@@ -31,7 +38,7 @@ static void trace(const struct duel *duel, struct curve *curve) {
         curve->log_ratio[LOWER][i] = log(ratio.low);
         curve->log_ratio[UPPER][i] = log(ratio.high);
         curve->best_time[i] = fmin(summarize(point->first).median, summarize(point->second).median);
-        curve->verdict[i] = judge_ratio(ratio);
+        curve->verdict[i] = is_supported(duel, i, judge_ratio(ratio)) ? judge_ratio(ratio) : TIE;
     }
 }
 

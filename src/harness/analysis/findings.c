@@ -48,6 +48,13 @@ static json_t *published_at(double k) {
     return json_null();
 }
 
+/* A sweep's few samples may leave an interval so wide that it allows both a match and a miss. */
+static const char *judge_published(struct estimate speedup) {
+    bool holds_it = speedup.low <= PUBLISHED_SPEEDUP && PUBLISHED_SPEEDUP <= speedup.high;
+    bool is_narrow = speedup.high < 1.3 * speedup.low;
+    return holds_it && !is_narrow ? "unclear" : published_verdict(speedup.value);
+}
+
 static json_t *check_published(const struct series *series) {
     const struct line *heap = find_line(series, "llama_heap");
     const struct line *bucket = find_line(series, "llama_bucket");
@@ -62,7 +69,7 @@ static json_t *check_published(const struct series *series) {
             "{s:o, s:o, s:o}", "value", value_to_json(TKP_SLOT_TOP_K, series->values[i]), "speedup",
             estimate_to_json(speedup), "published", published_at(series->values[i]));
         if (series->values[i] == PUBLISHED_K)
-            headline = merge_json(json_pack("{s:s}", "verdict", published_verdict(speedup.value)),
+            headline = merge_json(json_pack("{s:s}", "verdict", judge_published(speedup)),
                                   json_incref(point));
         append_json(&curve, point);
     }

@@ -85,3 +85,9 @@ enum verdict judge_ratio(struct estimate ratio) {
         return FIRST_IS_FASTER;
     return TIE;
 }
+
+enum verdict judge_strictly(struct estimate ratio) {
+    if (ratio.high < 1 / (1 + TIE_MARGIN))
+        return FIRST_IS_FASTER;
+    return ratio.low > 1 + TIE_MARGIN ? SECOND_IS_FASTER : TIE;
+}

@@ -47,4 +47,7 @@ enum verdict { FIRST_IS_FASTER = -1, TIE = 0, SECOND_IS_FASTER = 1 };
  * estimate is beyond TIE_MARGIN. */
 enum verdict judge_ratio(struct estimate ratio);
 
+/* For one ratio among many, of which some will stray: the whole interval is beyond TIE_MARGIN. */
+enum verdict judge_strictly(struct estimate ratio);
+
 #endif

@@ -87,21 +87,25 @@ static void add_published_curve(struct document *document, const json_t *publish
     }
 }
 
+static const char *verdict_text(const char *verdict) {
+    if (strcmp(verdict, "unclear") == 0)
+        return "is too noisy to set against";
+    return strcmp(verdict, "below") == 0 ? "is below" : verdict;
+}
+
 static void add_published(struct document *document, const json_t *findings, bool in_full) {
     const json_t *headline = json_object_get(json_object_get(findings, "published"), "headline");
     if (!json_is_object(headline))
         return;
     const json_t *speedup = json_object_get(headline, "speedup");
-    const char *verdict = text_in(headline, "verdict");
     add_heading(document, "published", "The 2.9× check");
     add_text(document,
              "At k = %s of 32,000 normal logits, llama.cpp's bucket sort is %s as fast as "
-             "std::partial_sort here (95%% interval %s to %s). That %s%s the published %s. 'topkp "
+             "std::partial_sort here (95%% interval %s to %s). That %s the published %s. 'topkp "
              "reproduce' gives the whole result.",
              value_in(headline, "value").text, ratio_in(speedup, "value").text,
              ratio_in(speedup, "low").text, ratio_in(speedup, "high").text,
-             strcmp(verdict, "below") == 0 ? "is " : "", verdict,
-             ratio_in(headline, "published").text);
+             verdict_text(text_in(headline, "verdict")), ratio_in(headline, "published").text);
     if (in_full)
         add_published_curve(document, json_object_get(findings, "published"));
 }
