@@ -108,7 +108,9 @@ static void pick_buckets(struct odometer *odometer, const struct axes *given,
 /* Threads need rows to share, and every count of them the same batch. */
 static size_t batch_to_share(const struct number_list *threads) {
     size_t most = threads->count ? (size_t)threads->values[threads->count - 1] : 1;
-    return most > 1 ? 4 * most : 1;
+    if (most == 1)
+        return 1;
+    return most < 16 ? 32 : 2 * most;
 }
 
 /* `cell` comes with its job, contender and distribution. */

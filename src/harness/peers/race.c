@@ -39,7 +39,7 @@ static double target_of(const struct cell *ours) {
     if (strcmp(ours->contender, "auto") != 0)
         return 0;
     bool selects = job_uses_k(ours->job) || job_uses_p(ours->job);
-    return selects && (size_t)ours->k <= ours->vocab / 16 ? 2 : 1;
+    return selects && ours->cache == CACHE_WARM && (size_t)ours->k <= ours->vocab / 16 ? 2 : 1;
 }
 
 static size_t enter(struct race *race, const struct cell *cell) {
