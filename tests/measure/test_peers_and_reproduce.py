@@ -66,7 +66,9 @@ def test_reproduce_gives_the_published_points_and_a_verdict(topkp):
     headline = result["headline"]
     assert headline["speedup"] == rows[32000, 8000]["speedup"]
     share = headline["speedup"] / 2.927
-    assert headline["verdict"] == ("below" if share < 0.85 else "exceeds" if share > 1.15 else "matches")
+    assert headline["verdict"] == (
+        "below" if share < 0.85 else "exceeds" if share > 1.15 else "matches"
+    )
     assert {"uniform", "gpt2", "smollm2"} <= {row["dist"] for row in result["other_rows"]}
     assert [crossover["vocab"] for crossover in result["crossovers"]] == [32000, 128256]
 
@@ -74,6 +76,8 @@ def test_reproduce_gives_the_published_points_and_a_verdict(topkp):
 def test_list_prints_what_its_json_holds(topkp):
     listing = json.loads(topkp("list", "--json").stdout)
     printed = topkp("list").stdout
-    names = [item["name"] for part in ("kernels", "peers", "distributions") for item in listing[part]]
+    names = [
+        item["name"] for part in ("kernels", "peers", "distributions") for item in listing[part]
+    ]
     assert {"sort", "partial_sort", "bucket128", "radix", "llama_bucket", "zipf"} <= set(names)
     assert all(name in printed for name in names + listing["isas"])

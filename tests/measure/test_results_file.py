@@ -76,7 +76,8 @@ def test_damage_is_named(topkp, saved, tmp_path, damage, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "JSON"), (b'{"context": {', "line 1"), ("{}".encode("utf-16"), "UTF-16")]
+    ("content", "cause"),
+    [(b"", "JSON"), (b'{"context": {', "line 1"), ("{}".encode("utf-16"), "UTF-16")],
 )
 def test_what_is_not_json_is_named(topkp, tmp_path, content, cause):
     (tmp_path / "sweep.json").write_bytes(content)

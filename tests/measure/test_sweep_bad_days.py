@@ -116,7 +116,11 @@ def test_one_cpu_runs_and_says_so(topkp, tmp_path):
 
 @pytest.mark.parametrize(
     ("cpu", "index", "kind"),
-    [([], 2, "performance"), (["--cpu", "efficiency"], 0, "efficiency"), (["--cpu", 1], 1, "efficiency")],
+    [
+        ([], 2, "performance"),
+        (["--cpu", "efficiency"], 0, "efficiency"),
+        (["--cpu", 1], 1, "efficiency"),
+    ],
 )
 def test_a_hybrid_cpu_that_cannot_be_pinned(topkp, root, tmp_path, cpu, index, kind):
     environment = {**os.environ, "HWLOC_XMLFILE": str(root / "tests/measure/hybrid.xml")}

@@ -49,7 +49,10 @@ static void add_crossovers(struct document *document, const json_t *crossovers) 
         bool found = json_is_object(k);
         add_cell(document, "%s", count_text(number_in(crossover, "vocab")).text);
         add_cell(document, "%s", found ? count_text(number_in(k, "value")).text : "none");
-        add_cell(document, found ? "%.0f to %.0f" : "", number_in(k, "low"), number_in(k, "high"));
+        if (found)
+            add_cell(document, "%.0f to %.0f", number_in(k, "low"), number_in(k, "high"));
+        else
+            add_cell(document, "%s", "");
         add_cell(document, "%d", PUBLISHED_THRESHOLD);
     }
 }

@@ -87,10 +87,15 @@ static void add_line(struct table *table, const struct race *race, const struct 
         add_time(table, best_peer(race, *library));
     add_time(table, ours);
     table_cell(table, "%s", score.best_peer ? ratio_text(score.speedup.value).text : "");
-    table_cell(table, score.best_peer && race->target > 0 ? "%g×" : "", race->target);
+    if (score.best_peer && race->target > 0)
+        table_cell(table, "%g×", race->target);
+    else
+        table_cell(table, "%s", "");
     table_cell(table, "%s %s", ratio_text(score.over_limit).text, job_limit(ours->cell.job));
-    table_cell(table, score.over_yardstick > 0 ? "%.2f× %s (≤ %.3g)" : "", score.over_yardstick,
-               race->yardstick, race->bound);
+    if (score.over_yardstick > 0)
+        table_cell(table, "%.2f× %s (≤ %.3g)", score.over_yardstick, race->yardstick, race->bound);
+    else
+        table_cell(table, "%s", "");
     table_cell(table, "%s", !score.has_target ? "" : score.met ? "met" : "MISSED");
 }
 
