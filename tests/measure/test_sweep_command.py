@@ -79,12 +79,20 @@ def test_the_file_is_google_benchmarks(topkp, tmp_path):
 
 
 def test_users_logits_keep_their_vocabulary_and_dtype(topkp, tmp_path):
-    path = tmp_path / 'my "rows" <é>.npy'
+    path = tmp_path / 'my "rows" $<é>\\.npy'
     np.save(path, np.random.default_rng(0).normal(size=(1, 777)).astype(np.float16))
     options = ("--quick", "--logits", path, "--k", 5, "--kernel", "auto", "--half", "all")
-    cells = sweep(topkp, tmp_path, *options)
+    cells = sweep(topkp, tmp_path, "--label", "", *options)
     assert {(c["dist"], c["vocab"], c["dtype"]) for c in cells} == {(path.name, 777, "float16")}
-    topkp("sweep", "--resume", "--out", tmp_path)  # reads the quoted name back
+    assert sweep(topkp, tmp_path, "--resume")[0]["name"] == cells[0]["name"]  # reads the command back
+    assert plan(topkp, "--resume", "--out", tmp_path) == []
+
+
+def test_a_raw_dump_takes_its_shape_from_the_axes(topkp, tmp_path):
+    np.arange(600, dtype=np.float32).tofile(tmp_path / "dump.bin")
+    shape = ("--vocab", 200, "--dtype", "float32")
+    cells = sweep(topkp, tmp_path, "--quick", "--logits", tmp_path / "dump.bin", *shape, "--k", 5)
+    assert values(cells, "vocab") == {200}
 
 
 def test_real_rows_come_with_the_program(topkp, tmp_path):

@@ -58,7 +58,9 @@ static bool set_up(struct bench *bench, const char *program, const struct axis_o
 struct bench *bench_open(const char *program, const struct axis_options *options,
                          struct failure *failure) {
     struct bench *bench = calloc(1, sizeof *bench);
-    if (!(bench ? set_up(bench, program, options, failure) : fail(failure, "out of memory"))) {
+    if (!bench)
+        fail(failure, "out of memory");
+    if (!bench || !set_up(bench, program, options, failure)) {
         bench_close(bench);
         return NULL;
     }

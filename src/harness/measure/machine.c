@@ -135,7 +135,9 @@ static bool place(struct placement *placement, const char *cpu, struct failure *
 struct placement *placement_open(const char *cpu, struct machine *machine,
                                  struct failure *failure) {
     struct placement *placement = calloc(1, sizeof *placement);
-    if (!(placement ? place(placement, cpu, failure) : fail(failure, "out of memory"))) {
+    if (!placement)
+        fail(failure, "out of memory");
+    if (!placement || !place(placement, cpu, failure)) {
         placement_close(placement);
         return NULL;
     }

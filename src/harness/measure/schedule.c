@@ -21,7 +21,7 @@ static int compare_keys(const double (*keys)[2], size_t count) {
 static int compare_groups(const struct cell *a, const struct cell *b) {
     const double keys[][2] = {
         {(double)a->vocab, (double)b->vocab},
-        {strcmp(a->dist, b->dist), 0},
+        {(double)strcmp(a->dist, b->dist), 0},
         {a->half, b->half},
         {a->dtype, b->dtype},
         {a->cache, b->cache},
@@ -41,8 +41,8 @@ static int compare_items(const void *first, const void *second) {
     const double keys[][2] = {
         {compare_groups(a, b), 0},
         {(double)a->threads, (double)b->threads},
-        {strcmp(a->isa, b->isa), 0},
-        {strcmp(a->contender, b->contender), 0},
+        {(double)strcmp(a->isa, b->isa), 0},
+        {(double)strcmp(a->contender, b->contender), 0},
         {(double)a->bucket_count, (double)b->bucket_count},
         {a->bucket_low, b->bucket_low},
         {a->bucket_high, b->bucket_high},

@@ -24,15 +24,12 @@ struct saver {
     double next_save;
 };
 
-/* Quotes as a shell does, in a way that poptParseArgvString() also reads. */
+/* Escapes as a shell and poptParseArgvString() both read it. The latter drops an empty word, so an
+ * empty value is joined to its option. */
 static void put_argument(const char *argument, FILE *stream) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+=.,:/@%";
-    bool quoted = !*argument || argument[strspn(argument, plain)];
-    fputs(quoted ? " \"" : " ", stream);
+    fputc(*argument ? ' ' : '=', stream);
     for (; *argument; argument++)
-        fprintf(stream, "%s%c", strchr("\"\\$`", *argument) ? "\\" : "", *argument);
-    fputs(quoted ? "\"" : "", stream);
+        fprintf(stream, "%s%c", strchr(" !\"#$&'()*;<>?[\\]^`{|}~", *argument) ? "\\" : "", *argument);
 }
 
 bool describe_run(struct results *results, const struct bench *bench, int argc, const char **argv,

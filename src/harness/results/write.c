@@ -64,24 +64,24 @@ static bool put_entry(json_t *value, FILE *stream, bool *first) {
 }
 
 static bool put_measurement(const struct measurement *item, FILE *stream, bool *first) {
-    char name[CELL_NAME_SIZE];
+    char run_name[CELL_NAME_SIZE];
     char median_name[CELL_NAME_SIZE + sizeof "_median"];
-    cell_name(&item->cell, name);
-    snprintf(median_name, sizeof median_name, "%s_median", name);
+    cell_name(&item->cell, run_name);
+    snprintf(median_name, sizeof median_name, "%s_median", run_name);
     json_int_t count = (json_int_t)item->sample_count;
     for (json_int_t index = 0; index < count; index++) {
         json_t *more = json_pack("{sI sI}", "repetitions", count, "repetition_index", index);
-        if (!put_entry(entry(name, name, "iteration", item->calls, item->samples[index], more),
+        if (!put_entry(entry(run_name, run_name, "iteration", item->calls, item->samples[index], more),
                        stream, first))
             return false;
     }
     json_t *own = merge_json(cell_to_json(&item->cell), fields_to_json(measurement_fields, item));
     if (item->outcome == OUTCOME_WRONG)
-        return put_entry(entry(name, name, "iteration", 0, 0,
+        return put_entry(entry(run_name, run_name, "iteration", 0, 0,
                                json_pack("{sb ss so}", "error_occurred", true, "error_message",
                                          item->fault, "topkp", own)),
                          stream, first);
-    return put_entry(entry(median_name, name, "aggregate", item->sample_count, item->median,
+    return put_entry(entry(median_name, run_name, "aggregate", item->sample_count, item->median,
                            json_pack("{sI ss ss so}", "repetitions", count, "aggregate_name",
                                      "median", "aggregate_unit", "time", "topkp", own)),
                      stream, first);

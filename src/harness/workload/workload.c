@@ -211,8 +211,9 @@ struct rows *workload_rows(struct workload *workload, const struct cell *cell,
         *link = cached->older;
     } else {
         cached = calloc(1, sizeof *cached);
-        if (!(cached ? make_rows(workload, cell, &cached->rows, failure)
-                     : fail(failure, "out of memory"))) {
+        if (!cached)
+            fail(failure, "out of memory");
+        if (!cached || !make_rows(workload, cell, &cached->rows, failure)) {
             free_cached(cached);
             return NULL;
         }
