@@ -84,7 +84,9 @@ def test_users_logits_keep_their_vocabulary_and_dtype(topkp, tmp_path):
     options = ("--quick", "--logits", path, "--k", 5, "--kernel", "auto", "--half", "all")
     cells = sweep(topkp, tmp_path, "--label", "", *options)
     assert {(c["dist"], c["vocab"], c["dtype"]) for c in cells} == {(path.name, 777, "float16")}
-    assert sweep(topkp, tmp_path, "--resume")[0]["name"] == cells[0]["name"]  # reads the command back
+    assert (
+        sweep(topkp, tmp_path, "--resume")[0]["name"] == cells[0]["name"]
+    )  # reads the command back
     assert plan(topkp, "--resume", "--out", tmp_path) == []
 
 

@@ -200,8 +200,8 @@ static void finish(const struct runner *runner) {
         mark_wrong(item, "a call failed");
 }
 
-static bool time_all(const struct bench *bench, struct effort effort, struct runner *runners,
-                     size_t count, struct failure *failure) {
+static bool time_all(const struct bench *bench, struct stage *stage, struct effort effort,
+                     struct runner *runners, size_t count, struct failure *failure) {
     struct timed_loop *loops = calloc(count, sizeof *loops);
     if (!loops)
         return fail(failure, "out of memory");
@@ -212,7 +212,7 @@ static bool time_all(const struct bench *bench, struct effort effort, struct run
             loops[timed++] = (struct timed_loop){runner, runner->item->calls, 0};
     }
     bool ok = true;
-    for (size_t round = 0; ok && timed && round < effort.repetitions; round++) {
+    for (; ok && timed && stage->round < effort.repetitions; stage->round++) {
         ok = may_go_on(bench, failure) && (time_round(loops, timed, warm_up, iterate) ||
                                            fail(failure, "Google Benchmark did not run"));
         for (size_t index = 0; index < timed; index++) {
@@ -245,7 +245,7 @@ bool measure_cells(struct bench *bench, struct effort effort, struct measurement
     struct stage stage;
     bool ok = stage_open(&stage, &bench->machine, items, count, failure) &&
               check_all(bench, &stage, effort, runners, count, failure) &&
-              time_all(bench, effort, runners, count, failure);
+              time_all(bench, &stage, effort, runners, count, failure);
     for (size_t index = 0; index < count; index++)
         if (runners[index].trial.state)
             runners[index].trial.contender.close(runners[index].trial.state);

@@ -110,7 +110,7 @@ static size_t batch_to_share(const struct number_list *threads) {
     size_t most = threads->count ? (size_t)threads->values[threads->count - 1] : 1;
     if (most == 1)
         return 1;
-    return most < 16 ? 32 : 2 * most;
+    return most < 32 ? 64 : 2 * most;
 }
 
 /* `cell` comes with its job, contender and distribution. */

@@ -26,7 +26,7 @@ static const struct plan {
                        "40,1000",
                        "0.9",
                        "all",
-                       "4,16,32"},
+                       "4,16"},
     [DEPTH_FULL] = {{15, 0.15, false},
                     "32000,50257,65536,128256,151936,201088,262144",
                     "1..8,10..40,50,64..256,500..32000",
@@ -92,7 +92,7 @@ static bool add_side_axes(struct grid *grid, const struct bench *bench, const st
         {{[OPTION_DTYPE] = "all"}},
         {{[OPTION_CACHE] = "cold"}},
         {{[OPTION_KERNEL] = "auto", [OPTION_BATCH] = plan->batches}},
-        {{[OPTION_KERNEL] = "auto", [OPTION_BATCH] = "32", [OPTION_THREADS] = threads}},
+        {{[OPTION_KERNEL] = "auto", [OPTION_BATCH] = "64", [OPTION_THREADS] = threads}},
     };
     for (size_t index = 0; index < sizeof sides / sizeof *sides; index++)
         if (!add_both_jobs(grid, bench, sides[index], plan->few_ks, plan->few_ps, failure))

@@ -8,7 +8,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAGE = 4096, LINE_WORDS = 8, ASSUMED_CACHE = 32 << 20 };
+enum {
+    PAGE = 4096,
+    LINE_WORDS = 8,
+    ASSUMED_CACHE = 32 << 20,
+    PLACES = 16,
+    PLACES_BYTES = 32 << 20
+};
 
 static void *allocate_pages(size_t bytes) { return aligned_alloc(PAGE, (bytes / PAGE + 1) * PAGE); }
 
@@ -46,19 +52,21 @@ bool stage_open(struct stage *stage, const struct machine *machine, const struct
         if (cell->cache == CACHE_COLD)
             stage->ballast_words = flush_bytes(machine) / sizeof *stage->ballast;
     }
-    stage->logits = allocate_pages(logits * sizeof(float));
+    stage->place_bytes = (logits * sizeof(float) / PAGE + 1) * PAGE;
+    stage->place_count = stage->place_bytes * PLACES <= PLACES_BYTES ? PLACES : 1;
+    stage->places = allocate_pages(stage->place_count * stage->place_bytes);
     stage->out = allocate_pages(logits * sizeof(float));
     stage->ids = allocate_pages(logits * sizeof(int32_t));
     stage->uniforms = allocate_pages(MAX_BATCH * sizeof(double));
     if (stage->ballast_words)
         stage->ballast = calloc(stage->ballast_words, sizeof *stage->ballast);
-    return (stage->logits && stage->out && stage->ids && stage->uniforms &&
+    return (stage->places && stage->out && stage->ids && stage->uniforms &&
             (stage->ballast || !stage->ballast_words)) ||
            fail(failure, "out of memory");
 }
 
 void stage_close(struct stage *stage) {
-    free(stage->logits);
+    free(stage->places);
     free(stage->out);
     free(stage->ids);
     free(stage->uniforms);
@@ -69,10 +77,7 @@ struct call stage_call(const struct stage *stage, const struct cell *cell) {
     bool k_is_on = cell->k > 0 && (size_t)cell->k < cell->vocab;
     return (struct call){
         .cell = cell,
-        .batch = {.logits = stage->logits,
-                  .dtype = cell->dtype,
-                  .rows = cell->batch,
-                  .vocab = cell->vocab},
+        .batch = {.dtype = cell->dtype, .rows = cell->batch, .vocab = cell->vocab},
         .params = cell_params(cell),
         .uniforms = stage->uniforms,
         .width = k_is_on ? (size_t)cell->k : cell->vocab,
@@ -91,9 +96,11 @@ double trial_step(struct trial *trial) {
     const struct stage *stage = trial->stage;
     const struct cell *cell = trial->call.cell;
     size_t row_bytes = cell->vocab * tkp_dtype_size(cell->dtype);
+    char *logits = stage->places + stage->round % stage->place_count * stage->place_bytes;
+    trial->call.batch.logits = logits;
     for (size_t row = 0; row < cell->batch; row++, trial->next_row++) {
-        memcpy((char *)stage->logits + row * row_bytes,
-               rows_at(trial->rows, trial->next_row % trial->rows->count), row_bytes);
+        memcpy(logits + row * row_bytes, rows_at(trial->rows, trial->next_row % trial->rows->count),
+               row_bytes);
         stage->uniforms[row] = tkp_uniform(0, trial->next_row);
     }
     if (trial->contender.prepare)

@@ -11,7 +11,11 @@
 enum { MAX_CALL_LOGITS = 1 << 26 };
 
 struct stage {
-    void *logits, *out;
+    /* Which physical pages hold a row decides how well it fits L2, and so moves a fast call by up
+     * to a third. The rows therefore have several places, and each round takes the next. */
+    char *places;
+    size_t place_bytes, place_count, round;
+    void *out;
     int32_t *ids;
     double *uniforms;
     uint64_t *ballast; /* written over to empty the caches; NULL if no cell is cold */

@@ -29,7 +29,8 @@ struct saver {
 static void put_argument(const char *argument, FILE *stream) {
     fputc(*argument ? ' ' : '=', stream);
     for (; *argument; argument++)
-        fprintf(stream, "%s%c", strchr(" !\"#$&'()*;<>?[\\]^`{|}~", *argument) ? "\\" : "", *argument);
+        fprintf(stream, "%s%c", strchr(" !\"#$&'()*;<>?[\\]^`{|}~", *argument) ? "\\" : "",
+                *argument);
 }
 
 bool describe_run(struct results *results, const struct bench *bench, int argc, const char **argv,

@@ -55,7 +55,6 @@ bool time_round(timed_loop *loops, size_t count, void (*warm_up)(void *),
             while (state.KeepRunning())
                 state.SetIterationTime(iterate(subject));
         };
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
         benchmark::RegisterBenchmark(std::to_string(index).c_str(), run)
             ->UseManualTime()
             ->Repetitions(1)

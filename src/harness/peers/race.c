@@ -63,6 +63,10 @@ static void enter_peers(struct race *race, const struct cell *ours) {
         if (peer->library && !hopeless && cell_is_supported(&cell))
             enter(race, &cell);
     }
+    cell_set_contender(&cell, HEAP_KERNEL);
+    if (cell.job != JOB_APPLY && cell.k > 0 && strcmp(ours->contender, HEAP_KERNEL) != 0 &&
+        cell_is_supported(&cell))
+        enter(race, &cell);
 }
 
 static void set_yardstick(struct race *race, const char *name, size_t racer, double bound) {

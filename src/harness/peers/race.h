@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* Our scalar heap is what some engines do, so it also runs as a peer. */
+#define HEAP_KERNEL "partial_sort"
+
 enum { MAX_RACERS = 20 };
 
 struct race {

@@ -18,13 +18,21 @@ struct score {
     bool has_target, met;
 };
 
+/* NULL for a racer that is no peer. */
+static const char *library_of(const struct measurement *item) {
+    const struct peer *peer = peer_named(item->cell.contender);
+    if (peer)
+        return peer->library;
+    return strcmp(item->cell.contender, HEAP_KERNEL) == 0 ? "heap" : NULL;
+}
+
 /* The fastest peer from this library, or from any. A wrong one only if there is no other. */
 static const struct measurement *best_peer(const struct race *race, const char *library) {
     const struct measurement *best = NULL;
     for (const struct measurement *item = race->racers + FIRST_OTHER_RACER;
          item < race->racers + race->count; item++) {
-        const struct peer *peer = peer_named(item->cell.contender);
-        if (!peer || (library && strcmp(peer->library, library) != 0))
+        const char *its_library = library_of(item);
+        if (!its_library || (library && strcmp(its_library, library) != 0))
             continue;
         if (!best || best->outcome != OUTCOME_TIMED ||
             (item->outcome == OUTCOME_TIMED && item->median < best->median))
@@ -104,9 +112,9 @@ static bool print_each_peer(const struct races *races, const struct machine *mac
     struct table table = {.alignment = "lllr"};
     fputc('\n', stream);
     for (const struct race *race = races->lines; race < races->lines + races->count; race++) {
-        for (size_t index = 0; index < race->count; index++) {
+        for (size_t index = FIRST_OTHER_RACER; index < race->count; index++) {
             const struct measurement *item = &race->racers[index];
-            if (item->kind != CONTENDER_PEER)
+            if (!library_of(item))
                 continue;
             add_job(&table, &race->racers[RACER_OURS].cell, machine);
             table_cell(&table, "%s", item->cell.contender);

@@ -71,8 +71,9 @@ static bool put_measurement(const struct measurement *item, FILE *stream, bool *
     json_int_t count = (json_int_t)item->sample_count;
     for (json_int_t index = 0; index < count; index++) {
         json_t *more = json_pack("{sI sI}", "repetitions", count, "repetition_index", index);
-        if (!put_entry(entry(run_name, run_name, "iteration", item->calls, item->samples[index], more),
-                       stream, first))
+        if (!put_entry(
+                entry(run_name, run_name, "iteration", item->calls, item->samples[index], more),
+                stream, first))
             return false;
     }
     json_t *own = merge_json(cell_to_json(&item->cell), fields_to_json(measurement_fields, item));
