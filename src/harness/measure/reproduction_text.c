@@ -4,6 +4,8 @@
 #include "harness/report/phrases.h"
 #include "harness/results/published.h"
 
+#include <string.h>
+
 static void add_headline(struct document *document, const json_t *findings) {
     const json_t *headline = json_object_get(findings, "headline");
     const json_t *build = json_object_get(findings, "build");
@@ -12,6 +14,9 @@ static void add_headline(struct document *document, const json_t *findings) {
              ratio_text(number_in(headline, "speedup")).text, number_in(headline, "low"),
              number_in(headline, "high"), text_in(headline, "verdict"),
              ratio_text(PUBLISHED_SPEEDUP).text);
+    if (strcmp(published_verdict(number_in(headline, "low")),
+               published_verdict(number_in(headline, "high"))) != 0)
+        add_text(document, "The interval allows another verdict; try again on a quiet machine.");
     add_text(document, "Vocabulary %s, k = %s, normal(0, 3) rows, selection only; %s, %s %s.",
              count_text(PUBLISHED_VOCAB).text, count_text(PUBLISHED_K).text,
              text_in(json_object_get(findings, "machine"), "cpu"), text_in(build, "compiler"),
