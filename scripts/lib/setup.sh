@@ -117,5 +117,5 @@ build() {
         quietly "Configuring ${folder#"$ROOT"/}" meson setup "$folder" "$ROOT" "$@" || return
         echo "$recipe" > "$folder/recipe"
     fi
-    quietly "Building ${folder#"$ROOT"/}" ninja -C "$folder"
+    quietly "Building ${folder#"$ROOT"/}" ninja -C "$folder" -k 0
 }
