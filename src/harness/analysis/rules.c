@@ -28,14 +28,15 @@ struct division {
     bool is_needed;
 };
 
-/* Whether `other` is as good on this sheet as its own division, within a tie at every point. */
+/* Whether `other` is as good on this sheet as its own division, within half a tie at every point.
+ * The other half is left for the vocabularies and values in between. */
 static bool suits(const struct division *other, const struct division *own,
                   const struct sheet *sheet) {
     struct timetable table = sheet_timetable(sheet);
     for (size_t i = 0; i < sheet->count; i++) {
         double value = sheet->values[i];
         if (loss_at(&table, i, rival_at(other->spans, other->count, value)) >
-            loss_at(&table, i, rival_at(own->spans, own->count, value)) + TIE_MARGIN)
+            loss_at(&table, i, rival_at(own->spans, own->count, value)) + TIE_MARGIN / 2)
             return false;
     }
     return true;

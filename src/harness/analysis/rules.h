@@ -45,7 +45,7 @@ struct rule_list {
 };
 
 /* `sheets` are in order of slot, dtype and vocabulary, and each dtype has the same vocabularies.
- * A sheet gets rules of its own only if its neighbour's would lose more than a tie. */
+ * A sheet gets rules of its own only if its neighbour's would lose time. */
 bool derive_rules(const struct sheet *sheets, size_t count, const struct candidate *candidates,
                   const struct coverage *coverage, struct rule_list *list, struct failure *failure);
 
