@@ -181,6 +181,8 @@ TEST(cost_of_a_given_threshold) {
     assert_between(cost_of_switch(&duel, 250, SECOND_IS_FASTER).worst, 0, 0.005);
     assert_near(cost_of_switch(&duel, 1e6, SECOND_IS_FASTER).worst,
                 heap(16384) / buckets(16384) - 1);
+    duel.count = 1;
+    assert_near(cost_of_switch(&duel, 1, FIRST_IS_FASTER).mean, buckets(1) / heap(1) - 1);
 }
 
 TEST(a_crossing_along_p) {

@@ -176,6 +176,8 @@ struct switch_cost cost_of_switch(const struct duel *duel, double threshold, enu
     }
     if (x[curve.count - 1] > x[0])
         cost.mean /= x[curve.count - 1] - x[0];
+    else
+        cost.mean = cost.worst = expm1(fmax((x[0] > cut ? -above : above) * y[0], 0));
     cost.worst_at = axis_round(duel->slot, axis_value(duel->slot, cost.worst_at));
     return cost;
 }

@@ -118,8 +118,7 @@ static bool start_duel(struct arena *arena, const struct pairing *pairing, size_
                           MAX_FIRST_POINTS);
     arena->values = arena->fresh;
     double against = arena->request->against;
-    if (against > arena->values.values[0] &&
-        against < arena->values.values[arena->values.count - 1])
+    if (against < (pairing->slot == TKP_SLOT_TOP_K ? (double)arena->cells[0].vocab : 1))
         want_value(arena, against);
     return true;
 }

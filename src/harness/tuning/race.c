@@ -179,6 +179,7 @@ static bool run_task(struct track *track, const struct cell *task, struct heat *
         finalists =
             no_slower_than(laps.times, behind_on_all_rows * fastest_of(laps.times, track->allowed));
     }
+    finalists |= heat->favourites & heat->entrants;
     bool is_contested = (finalists & (finalists - 1)) != 0;
     if (is_contested && !run_final(track, task, finalists, &laps, failure))
         return false;
@@ -193,7 +194,7 @@ static bool run_task(struct track *track, const struct cell *task, struct heat *
 bool run_heats(struct track *track, const struct mix *mix, struct heat *heats, size_t count,
                bool is_open, struct failure *failure) {
     for (struct heat *heat = heats; heat < heats + count; heat++) {
-        heat->entrants &= track->able[mix->slot];
+        heat->entrants = (heat->entrants | heat->favourites) & track->able[mix->slot];
         for (size_t i = 0; i < MAX_CANDIDATES; i++) {
             heat->times[i] = 1;
             heat->worst_losses[i] = 0;

@@ -32,6 +32,7 @@ candidate_set find_candidate(const struct track *track, const char *kernel, cons
 struct heat {
     double value;
     candidate_set entrants;
+    candidate_set favourites; /* further entrants, which no single timing may put out */
     /* The geometric mean over the mix, so that every kind of row counts alike; INFINITY for those
      * that did not run. */
     double times[MAX_CANDIDATES];

@@ -105,8 +105,8 @@ static bool check_sheet(struct tuner *tuner, const struct choosers *choosers, st
         tuner->heats[i] =
             (struct heat){.value = values.values[i],
                           .entrants = likely_entrants(guide, key.vocab, values.values[i]) |
-                                      set_of(choices[i].profile) | set_of(choices[i].defaults) |
-                                      set_of(choices[i].llama)};
+                                      set_of(choices[i].llama),
+                          .favourites = set_of(choices[i].profile) | set_of(choices[i].defaults)};
     }
     deployment_mix(tuner->deployment, key, HALF_VALIDATION, &tuner->mix);
     const candidate_set barred = tuner->track.barred;

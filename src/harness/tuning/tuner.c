@@ -37,6 +37,32 @@ static bool add_heats(struct tuner *tuner, struct sheet *sheet, size_t count, bo
     return true;
 }
 
+/* A lead at one point alone may be a moment's disturbance. Those points are measured again, and as
+ * noise only ever adds time, each candidate keeps the better of its two. */
+static bool confirm_lone_leads(struct tuner *tuner, struct sheet *sheet, struct failure *failure) {
+    struct timetable table = sheet_timetable(sheet);
+    struct span spans[MAX_SHEET_POINTS];
+    size_t span_count = choose_spans(&table, spans);
+    size_t points[MAX_SHEET_POINTS];
+    size_t count = 0;
+    for (size_t i = 0; i < span_count && span_count > 1; i++) {
+        if (spans[i].first != spans[i].last)
+            continue;
+        double value = sheet->values[spans[i].first];
+        candidate_set neighbours = CANDIDATE(spans[i > 0 ? i - 1 : i].rival) |
+                                   CANDIDATE(spans[i + 1 < span_count ? i + 1 : i].rival);
+        points[count] = spans[i].first;
+        tuner->heats[count++] =
+            (struct heat){.value = value, .favourites = neighbours | CANDIDATE(spans[i].rival)};
+    }
+    if (!run_heats(&tuner->track, &tuner->mix, tuner->heats, count, false, failure))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < MAX_CANDIDATES; j++)
+            sheet->times[points[i]][j] = fmin(sheet->times[points[i]][j], tuner->heats[i].times[j]);
+    return true;
+}
+
 /* Measures halfway between each two points at which the leader changes. */
 static bool refine(struct tuner *tuner, struct sheet *sheet, struct failure *failure) {
     struct timetable table = sheet_timetable(sheet);
@@ -69,8 +95,8 @@ static bool measure_sheet(struct tuner *tuner, struct sheet *sheet, struct failu
                               : tuner->track.allowed};
     bool ok = add_heats(tuner, sheet, grid.count, !guide, failure);
     for (int pass = 0; ok && pass < REFINEMENTS; pass++)
-        ok = refine(tuner, sheet, failure);
-    return ok;
+        ok = confirm_lone_leads(tuner, sheet, failure) && refine(tuner, sheet, failure);
+    return ok && confirm_lone_leads(tuner, sheet, failure);
 }
 
 static bool is_tuned(const struct tuner *tuner, tkp_slot slot) {
