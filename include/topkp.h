@@ -3,8 +3,12 @@
  * This header is the API reference. docs/semantics.md says which tokens each filter keeps.
  *
  * For the same row, parameters and uniform, the kept set and the drawn token are the same for
- * every kernel, instruction set, profile and thread count. The library has no global state,
- * prints nothing, and reads neither files nor the environment.
+ * every kernel, instruction set, profile and thread count. (An x86 processor without FMA may differ
+ * within the tolerances, and flushed denormals rank as zero.) The rounding mode must be the
+ * default.
+ *
+ * The library has no global state, prints nothing, and reads neither files nor the environment.
+ * A call uses up to 32 KB of stack, or 80 KB with the bucket128 kernel.
  *
  * Every `error` argument may be NULL; otherwise it is filled in when the call fails.
  * A bad argument or parameter fails the call before any output is written. A bad row (one that
@@ -140,8 +144,8 @@ typedef struct tkp_options {
     const char *isa;       /* NULL or "auto" is the best here. A name also overrides the rules'. */
     const tkp_rule *rules; /* for "auto": the first match wins, then the built-in rules */
     size_t rule_count;     /* at most TKP_MAX_RULES */
-    size_t threads;        /* 1 to TKP_MAX_THREADS share the rows of a batch, if it has
-                              over 0.2 ms of work; they sleep between calls */
+    size_t threads;        /* 1 to TKP_MAX_THREADS share a batch while two rows and about
+                              0.2 ms of work are left; they sleep between calls */
     size_t max_vocab;      /* size the workspace now, so that no call up to this vocabulary
                               allocates; 0 leaves it to the first call */
     size_t bucket_count;   /* bucket128's histogram: 1 to TKP_MAX_BUCKETS equal buckets ... */

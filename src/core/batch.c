@@ -102,27 +102,34 @@ static void take_rows(void *argument, size_t thread) {
         run_row(run, job, index);
 }
 
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 /* Waking the other threads can take 100 microseconds, more than a small batch does. A row's cost
- * depends on the kernel, the parameters and the logits, so the first row is timed to find out. */
+ * depends on the kernel, the parameters and the logits, so this thread starts alone, and wakes them
+ * once its pace shows that enough work is left. */
 static void share_rows(struct run *run) {
-    struct timespec start;
-    struct timespec end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    run_row(run, job_of_thread(run, 0), run->next_row++);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    double seconds =
-        (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
-    if (seconds * (double)(run->batch->rows - 1) > 200e-6)
-        tkp_on_each_thread(run->context, take_rows, run);
-    else
-        take_rows(run, 0);
+    struct job *job = job_of_thread(run, 0);
+    double start = seconds_now();
+    for (size_t done = 1; done <= run->batch->rows; done++) {
+        run_row(run, job, done - 1);
+        size_t left = run->batch->rows - done;
+        if (left > 1 && (seconds_now() - start) * (double)left > 200e-6 * (double)done) {
+            run->next_row = done;
+            tkp_on_each_thread(run->context, take_rows, run);
+            return;
+        }
+    }
 }
 
 tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
                          const void *arguments, tkp_error *error) {
     TRY(tkp_reserve(context, batch->vocab, error));
     struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
-    if (context->threads > 1 && batch->rows > 2) {
+    if (context->threads > 1) {
         share_rows(&run);
     } else {
         struct job *job = job_of_thread(&run, 0);

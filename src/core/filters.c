@@ -51,16 +51,16 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
 
 tkp_status tkp_survey(struct job *job, float *best) {
     *best = job->ops->find_maxima(job, LINE_SIZE);
-    if (*best > -INFINITY)
-        return TKP_OK;
-    return isnan(*best) ? TKP_ERROR_ROW_NAN : TKP_ERROR_ROW_MASKED;
+    if (isnan(*best))
+        return TKP_ERROR_ROW_NAN;
+    return *best > -INFINITY ? TKP_OK : TKP_ERROR_ROW_MASKED;
 }
 
 /* Makes the list exactly the tokens that tie with or beat its k-th. */
 static void keep_with_ties(struct job *job, size_t k) {
     struct tokens *tokens = &job->tokens;
     struct cut cut = job->ops->cut_by_logit(tokens, job->ops->cut_by_count(job, k).logit);
-    /* The list is a prefix by rank: if it goes on past the ties, it holds them all. */
+    /* If the list goes on past the ties, it holds them all. */
     if (cut.count < tokens->count)
         job->ops->trim(tokens, cut, TKP_TIES_KEEP);
     else

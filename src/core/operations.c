@@ -45,6 +45,8 @@ tkp_status tkp_top_k(tkp_context *context, const tkp_batch *batch, const int64_t
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_k(batch, k, k_count, width, error));
     TRY(tkp_check_array(batch, ids, sizeof *ids, "ids", error));
+    if (values)
+        TRY(tkp_check_array(batch, values, tkp_dtype_size(batch->dtype), "values", error));
     struct top_k_call call = {k, k_count, width, ids, values};
     return tkp_run_batch(context, batch, top_k_row, &call, error);
 }

@@ -61,7 +61,7 @@ tkp_status tkp_shortlist_records(tkp_context *context, const float *first_logit,
     size_t tiles = count > 0 ? (count - 1) / TILE_SIZE : 0;
     size_t columns = tiles * LINE_SIZE;
     size_t stride = record_size / sizeof(float);
-    if (k > tiles)
+    if (k > tiles || stride < 2 || stride > MOST_RECORD_FLOATS)
         return TKP_OK;
     TRY(tkp_reserve(context, columns, error));
     struct job *job = tkp_job_in(context->workspace, columns);

@@ -27,7 +27,8 @@ struct tokens {
     float coldness; /* that of the weights; 0 where there are none */
 };
 
-/* Where a list ends: with `ties` of the tokens at `logit`, leaving out `surplus` of them. */
+/* Where a list ends: with `ties` of the tokens at `logit`, leaving out `surplus` of them. The
+ * counts must be those that comparing floats gives. */
 struct cut {
     float logit;
     size_t ties, surplus; /* with no surplus, `ties` means nothing */
@@ -54,13 +55,16 @@ struct job {
  * TKP_OK, with no tokens if all are masked. */
 struct kernel_slots {
     const char *summary;
-    /* Lists the first n tokens by rank, for any n >= k, or all that are unmasked. The caller trims
-     * and sorts what needs it. 1 <= k <= vocab. */
+    /* Lists the best k tokens, or all that are unmasked, 1 <= k <= vocab. It may list more, but
+     * never one without all that have a higher logit. The caller trims and sorts what needs it. */
     tkp_status (*top_k)(struct job *job, size_t k);
     /* Lists and weighs a prefix by rank that holds the nucleus, the shortest prefix to reach
      * nucleus_mass(), and says where that ends. 0 <= p < 1. */
     tkp_status (*top_p)(struct job *job, double p, float coldness, struct cut *nucleus);
 };
+
+/* record_maxima() takes records of two floats, or of this many. */
+#define MOST_RECORD_FLOATS 3
 
 /* How closely mass_below() works. Each step is about three times slower than the last. */
 enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
@@ -108,6 +112,14 @@ static inline void clear_tokens(struct tokens *tokens) {
     tokens->count = 0;
     tokens->ranked = false;
     tokens->coldness = 0;
+}
+
+/* The cut that reaches `goal` within `equal` tokens of `each` mass, after those above them. */
+static inline struct cut cut_among_equals(float logit, size_t equal, uint64_t each, size_t above,
+                                          uint64_t mass_above, uint64_t goal) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): these tokens carry the mass past the goal */
+    size_t ties = (goal - mass_above + each - 1) / each;
+    return (struct cut){logit, ties, equal - ties, above + ties, mass_above + ties * each};
 }
 
 /* The cut that drops nothing. */

@@ -6,6 +6,7 @@
 #ifndef TKP_MASS_H
 #define TKP_MASS_H
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 
@@ -57,7 +58,7 @@ static inline float nucleus_floor(struct weighing weighing, double p, uint64_t t
                                   size_t vocab) {
     /* Half a unit of mass may round up; the 1% covers the errors of exp and its argument. */
     double mass = fmax((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
-    return nextafterf(logit_of_mass(weighing, mass), -0x1.fffffep127F);
+    return nextafterf(logit_of_mass(weighing, mass), -FLT_MAX);
 }
 
 #endif

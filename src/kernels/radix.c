@@ -1,7 +1,8 @@
 /* radix: radix select on order-preserving keys, by count or by mass. Each round takes a histogram
  * of the next digit and keeps the bucket that holds the cut. A histogram cannot be vectorised, so
- * a vector pass first drops the tokens that cannot matter. Linear on any row; close behind
- * `sampled` for top-k. Its top-p always pays for an exact exp of the whole row. */
+ * a vector pass first drops the tokens that cannot matter: for top-k that is the `sampled` kernel,
+ * which it therefore trails. Linear on any row. Its top-p pays for an exact exp of the whole row.
+ */
 #include "kernels/keys.h"
 #include "kernels/sampled.h"
 
@@ -47,27 +48,28 @@ static size_t keep_digit(struct bucket *bucket, unsigned shift, uint32_t digit, 
     return above;
 }
 
+/* A cut is applied by comparing floats, which takes denormals for zero if the caller flushes them.
+ */
+static uint32_t key_as_compared(float logit) { return key_of(logit == 0 ? 0 : logit); }
+
 static struct cut cut_by_amount(struct job *job, const float *weights, uint64_t amount) {
     struct tokens *tokens = &job->tokens;
     struct bucket bucket = {job->scratch[0], weights, tokens->count};
     struct extent extent = job->ops->extent(tokens);
-    uint32_t lowest = key_of(extent.lowest);
+    uint32_t lowest = key_as_compared(extent.lowest);
     for (size_t i = 0; i < bucket.count; i++)
-        bucket.keys[i] = key_of(tokens->logits[i]) - lowest;
+        bucket.keys[i] = key_as_compared(tokens->logits[i]) - lowest;
     uint64_t goal = amount;
     size_t above = 0;
-    unsigned shift = bit_length(key_of(extent.highest) - lowest);
+    unsigned shift = bit_length(key_as_compared(extent.highest) - lowest);
     while (shift > 0) {
         shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
         above += keep_digit(&bucket, shift, find_digit(&bucket, shift, &goal), job->scratch[1]);
     }
-    uint64_t each = amount_of(&bucket, 0);
-    size_t ties = (goal + each - 1) / each;
-    return (struct cut){.logit = logit_of_key(bucket.keys[0] + lowest),
-                        .ties = ties,
-                        .surplus = bucket.count - ties,
-                        .count = above + ties,
-                        .mass = weights ? amount - goal + ties * each : 0};
+    struct cut cut = cut_among_equals(logit_of_key(bucket.keys[0] + lowest), bucket.count,
+                                      amount_of(&bucket, 0), above, amount - goal, amount);
+    cut.mass = weights ? cut.mass : 0;
+    return cut;
 }
 
 static tkp_status top_k(struct job *job, size_t k) {

@@ -1,6 +1,7 @@
 # These reach inside the library, for promises that its answers alone cannot show.
 kernel_tests = {
   'brackets': [],
+  'flushed': [],
   'passes': files('../../examples/kernel_template.c'),
   'shortlist': [],
 }

@@ -194,15 +194,9 @@ struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
                             .through = {tokens->count, tokens->mass}};
     narrow(job, &search, mass, 0, true);
     size_t equal = search.through.count - search.above.count;
-    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): these tokens carry the mass past the goal */
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the range is never empty */
     uint64_t each = (search.through.amount - search.above.amount) / equal;
-    size_t ties = (mass - search.above.amount + each - 1) / each;
-    /* NOLINTEND(clang-analyzer-core.DivideZero) */
-    return (struct cut){.logit = search.low,
-                        .ties = ties,
-                        .surplus = equal - ties,
-                        .count = search.above.count + ties,
-                        .mass = search.above.amount + ties * each};
+    return cut_among_equals(search.low, equal, each, search.above.count, search.above.amount, mass);
 }
 
 struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {

@@ -17,7 +17,7 @@ size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *samp
 
 /* Lists the tokens that reach `floor` (>= LOWEST_LOGIT), in id order. With `maxima`, which also
  * vouch that the row has no NaN, it skips the tiles that have none. Where far more than `enough`
- * reach the floor, it lists a shorter prefix by rank, of at least that many. Uses scratch[0]. */
+ * reach the floor, it lists only as much as a top-k slot must for that k. Uses scratch[0]. */
 tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough);
 
 /* A value that at least k of `values` reach: the k-th largest, or one that at most k + slack reach.
@@ -56,7 +56,8 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
                                           struct weighing weighing, float ceiling,
                                           enum precision precision);
 
-/* The place of the token drawn from those within a cut by mass, which prefers lower ids. */
+/* The place of the token drawn from a weighed list in id order, within a cut that knows its mass.
+ * Ties at the cut go to the lower ids. */
 size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
 
 /* The id drawn from the whole row. Uses both scratches. */
@@ -78,7 +79,7 @@ void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count
 
 /* Stores the largest of such floats in each of the LINE_SIZE columns of each tile. It reads all
  * that lies between them too, and up to the next one after the last tile. False if any of that
- * looks like a NaN, or unless the stride is 2 or 3. */
+ * looks like a NaN. */
 bool PER_ISA(tkp_record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima);
 
 /* A loop that compresses loads this many vectors before it stores any. The address of each store

@@ -29,7 +29,7 @@ void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
     struct tie_window window = {0, first, first + cut.ties};
     bool keeps_weights = list.coldness != 0 && cut.mass != 0;
     pad_list(list.logits, list.count, -INFINITY);
-    for (size_t i = 0, count = 0; count < cut.count; i += VEC_LANES) {
+    for (size_t i = 0, count = 0; count < cut.count && i < list.count; i += VEC_LANES) {
         vf logits = vf_load(list.logits + i);
         unsigned stay = vm_lanes(vf_not_less(logits, vf_splat(cut.logit)));
         if (cut.surplus) {

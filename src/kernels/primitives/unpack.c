@@ -1,8 +1,6 @@
 /* Reads logits that lie inside an engine's own records. */
 #include "kernels/primitives/primitives.h"
 
-#define MOST_RECORD_FLOATS 3
-
 VEC_INLINE void unpack(const float *restrict first, size_t stride, size_t count,
                        float *restrict row) {
     for (size_t i = 0; i < count; i++)
@@ -46,7 +44,6 @@ VEC_INLINE bool record_maxima(const float *first, size_t stride, size_t tiles, f
 }
 
 bool PER_ISA(tkp_record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima) {
-    if (stride == 2)
-        return record_maxima(first, 2, tiles, maxima);
-    return stride == 3 && record_maxima(first, 3, tiles, maxima);
+    return stride == 2 ? record_maxima(first, 2, tiles, maxima)
+                       : record_maxima(first, 3, tiles, maxima);
 }
