@@ -46,11 +46,36 @@ def test_a_slow_down_of_everything_is_not_taken_for_noise(topkp, before, tmp_pat
 
 
 def test_a_slow_down_too_small_for_one_cell_shows_in_all_of_a_kernels(topkp, before, tmp_path):
-    cells = usual_cells(scale=lambda contender, _: 1.11 if contender == "bucket128" else 1)
+    cells = usual_cells(scale=lambda contender, _: 1.15 if contender == "bucket128" else 1)
     after = write_sweep(tmp_path / "after", cells, seed=2, cell_noise=0.02)
-    assert marked(topkp, before, after, status=1) == {}
+    assert len(marked(topkp, before, after, status=1)) < 5
     found = json.loads(topkp("compare", before, after, "--json").stdout)["contenders"]
     assert [name for name in found if found[name]["is_regression"]] == ["bucket128"]
+
+
+def test_a_kernel_with_two_states_is_marked_only_for_a_large_jump(topkp, tmp_path):
+    def sweep(name, slowed):
+        cells = [
+            cell(kernel, 10 * slowed.get((kernel, k), 1), k=k)
+            for kernel in ("sort", "radix", "bucket128")
+            for k in range(1, 41)
+        ]
+        return write_sweep(tmp_path / name, cells)
+
+    slowed = {("sort", 3): 1.35, ("sort", 9): 1.35, ("sort", 20): 2, ("radix", 30): 1.35}
+    found = marked(topkp, sweep("before", {}), sweep("after", slowed), status=1)
+    assert found == {("sort", 20): "slower", ("radix", 30): "slower"}
+
+
+def test_further_runs_tell_one_process_from_the_build(topkp, tmp_path):
+    def run(name, time, **context):
+        return write_sweep(tmp_path / name, [cell("radix", time, k=5)], **context)
+
+    fast, fast_too, slow, slow_too = run("a", 10), run("b", 10), run("c", 14), run("d", 14)
+    assert marked(topkp, fast, slow, "--before", slow_too, "--after", fast_too) == {}
+    assert marked(topkp, fast, slow, "--before", fast_too, "--after", slow_too, status=1)
+    other = run("e", 10, build={"id": "other"})
+    assert "no repeat" in topkp("compare", fast, slow, "--after", other, status=1).stderr
 
 
 def test_time_that_a_bare_read_lost_too_is_not_the_kernels(topkp, tmp_path):

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct score {
     double tolerance;
@@ -96,4 +97,32 @@ json_t *compare_results(const struct results *before, const struct results *afte
         fail(failure, "out of memory");
     free(pairs.items);
     return result;
+}
+
+bool add_run(struct results *runs, bool is_first, const struct results *another,
+             struct failure *failure) {
+    if (strcmp(runs->build.id, another->build.id) != 0 ||
+        strcmp(runs->machine.cpu, another->machine.cpu) != 0)
+        return fail(failure, "%s is no repeat of %s: the build or processor differs",
+                    another->label, runs->label);
+    struct cell_index index;
+    if (!index_cells(another, &index, failure))
+        return false;
+    for (struct measurement *item = runs->items; item < runs->items + runs->count; item++) {
+        const struct measurement *repeat = index_find(&index, &item->cell);
+        if (repeat && repeat->outcome == OUTCOME_WRONG)
+            *item = *repeat;
+        if (item->outcome != OUTCOME_TIMED)
+            continue;
+        if (is_first) {
+            item->samples[0] = item->median;
+            item->sample_count = 1;
+        }
+        if (repeat && item->sample_count < MAX_REPETITIONS)
+            item->samples[item->sample_count++] = repeat->median;
+        item->median = summarize(samples_of(item)).median;
+    }
+    runs->complete &= another->complete;
+    free(index.items);
+    return true;
 }

@@ -9,4 +9,9 @@
 json_t *compare_results(const struct results *before, const struct results *after, double tolerance,
                         struct failure *failure);
 
+/* Makes each cell's samples in `runs` the medians of its runs, so that its interval spans them.
+ * `is_first` is true when `runs` is still a single sweep. A cell that either got wrong is wrong. */
+bool add_run(struct results *runs, bool is_first, const struct results *another,
+             struct failure *failure);
+
 #endif

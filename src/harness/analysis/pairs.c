@@ -45,23 +45,38 @@ static const struct pair *neighbour_of(const struct pairs *pairs, size_t i) {
 
 /* A cell's samples come from one process and one moment, so their interval misses part of the
  * noise. Real changes vary smoothly along k and p, so the steps between neighbours show the rest.
- * The result is as many deviations as the worst of so many cells reaches by chance. */
-static double measure_scatter(const struct pairs *pairs) {
+ * `contender` is NULL for all. Zeros, if there are under `fewest` steps to judge by. */
+static struct summary summarize_steps(const struct pairs *pairs, const char *contender,
+                                      size_t fewest) {
     double steps[MAX_SAMPLES];
     size_t count = 0;
-    size_t stride = pairs->count / MAX_SAMPLES + 1;
-    for (size_t i = 0; i < pairs->count; i += stride) {
+    for (size_t i = 0; i < pairs->count && count < MAX_SAMPLES; i++) {
         const struct pair *pair = &pairs->items[i];
-        const struct pair *neighbour = pair_is_timed(pair) ? neighbour_of(pairs, i) : NULL;
+        if (!pair_is_timed(pair) ||
+            (contender && strcmp(pair->before->cell.contender, contender) != 0))
+            continue;
+        const struct pair *neighbour = neighbour_of(pairs, i);
         if (neighbour)
             steps[count++] = fabs(log(pair->ratio.value / neighbour->ratio.value));
     }
-    if (count < 8) /* too few to tell a real step from noise */
-        return 0;
-    const double upper_quartile_in_deviations = 1.15 * sqrt(2);
-    double deviation =
-        summarize((struct samples){steps, count}).upper_quartile / upper_quartile_in_deviations;
-    return deviation * sqrt(2 * log((double)pairs->count / 0.05));
+    return count < fewest ? (struct summary){0} : summarize((struct samples){steps, count});
+}
+
+/* The deviation of one cell, from a quantile of the steps that lies this many deviations out. */
+static double deviation_from(double quantile, double deviations) {
+    return quantile / deviations / sqrt(2);
+}
+
+/* As many deviations as the worst of so many cells reaches by chance. */
+static double chance_reach(const struct pairs *pairs) {
+    return sqrt(2 * log((double)pairs->count / 0.05));
+}
+
+/* Some kernels have a fast and a slow state, which shows only in their own largest steps. So would
+ * a real jump, hence the cap: that one is still marked if it is large. */
+static double own_scatter(const struct pairs *pairs, const char *contender) {
+    double deviation = deviation_from(summarize_steps(pairs, contender, 16).tail, 1.96);
+    return fmax(pairs->scatter, fmin(deviation * chance_reach(pairs), log(1.4)));
 }
 
 /* `scatter` is independent of the samples' own error; `shift` may be all on one side. */
@@ -84,7 +99,8 @@ struct estimate typical_ratio(const struct pairs *pairs, const char *contender, 
     if (*count < 2)
         return last;
     struct samples samples = {ratios, *count < MAX_SAMPLES ? *count : MAX_SAMPLES};
-    return widen(estimate_median(samples), *count < 6 ? pairs->scatter : 0, pairs->drift);
+    return widen(estimate_median(samples), *count < 6 ? pairs->scatter : 0,
+                 pairs->drift + pairs->deviation);
 }
 
 /* Where a run's rows land in the caches can change a bare read of them by a third, and every kernel
@@ -99,16 +115,28 @@ static double shift_of_rows(const struct cell_index indexes[2], const struct pai
                  fmin(pair->before->median, pair->after->median));
 }
 
-static void allow_for_noise(const struct cell_index indexes[2], bool same_processor,
+static bool allow_for_noise(const struct cell_index indexes[2], bool same_processor,
                             struct pairs *pairs) {
+    /* Whether a run's threads share a cache is the scheduler's choice. */
+    const double shift_of_threads = log(1.5);
     size_t reads = 0;
     pairs->drift = same_processor ? fabs(log(typical_ratio(pairs, "read", &reads).value)) : 0;
-    pairs->scatter = measure_scatter(pairs);
-    for (struct pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
-        if (pair_is_timed(pair))
-            pair->ratio =
-                widen(pair->ratio, pairs->scatter,
-                      same_processor ? fmax(shift_of_rows(indexes, pair), pairs->drift) : 0);
+    pairs->deviation = deviation_from(summarize_steps(pairs, NULL, 8).upper_quartile, 1.15);
+    pairs->scatter = pairs->deviation * chance_reach(pairs);
+    json_t *scatters = json_object(); /* by contender */
+    for (struct pair *pair = pairs->items; scatters && pair < pairs->items + pairs->count; pair++) {
+        if (!pair_is_timed(pair))
+            continue;
+        const char *name = pair->before->cell.contender;
+        if (!json_object_get(scatters, name))
+            scatters = merge_json(scatters, json_pack("{s:f}", name, own_scatter(pairs, name)));
+        double shift = same_processor ? fmax(shift_of_rows(indexes, pair), pairs->drift) : 0;
+        shift += pair->before->cell.threads > 1 ? shift_of_threads : 0;
+        pair->ratio = widen(pair->ratio, json_number_value(json_object_get(scatters, name)), shift);
+    }
+    bool ok = scatters != NULL;
+    json_decref(scatters);
+    return ok;
 }
 
 bool pair_results(const struct results *before, const struct results *after, struct pairs *pairs,
@@ -122,10 +150,10 @@ bool pair_results(const struct results *before, const struct results *after, str
         pair_cells(indexes,
                    (const char *[]){best_isa_of(&before->machine), best_isa_of(&after->machine)},
                    pairs);
-        allow_for_noise(indexes,
-                        strcmp(before->machine.cpu, after->machine.cpu) == 0 &&
-                            strcmp(before->machine.isas, after->machine.isas) == 0,
-                        pairs);
+        bool same_processor = strcmp(before->machine.cpu, after->machine.cpu) == 0 &&
+                              strcmp(before->machine.isas, after->machine.isas) == 0;
+        ok = pairs->count == 0 || allow_for_noise(indexes, same_processor, pairs) ||
+             fail(failure, "out of memory");
     }
     free(indexes[0].items);
     free(indexes[1].items);

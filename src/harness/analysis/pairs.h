@@ -13,8 +13,10 @@ struct pair {
 struct pairs {
     struct pair *items; /* in the order of order_cells(); the caller frees them */
     size_t count;
-    /* On a log scale: what single cells scatter by, and how far the whole machine's speed moved. */
-    double scatter, drift;
+    /* On a log scale: */
+    double deviation; /* of a typical cell from run to run */
+    double scatter;   /* how far the worst cell strays by chance */
+    double drift;     /* how far the whole machine's speed moved */
 };
 
 bool pair_results(const struct results *before, const struct results *after, struct pairs *pairs,
@@ -22,8 +24,9 @@ bool pair_results(const struct results *before, const struct results *after, str
 
 bool pair_is_timed(const struct pair *pair);
 
-/* The median ratio of a contender's cells. Its interval allows for drift and, below six cells, for
- * scatter. `count` receives their number, which is 0 if there is no estimate. */
+/* The median ratio of a contender's cells. Its interval allows for drift, for one deviation and,
+ * below six cells, for scatter. `count` receives their number, which is 0 if there is no estimate.
+ */
 struct estimate typical_ratio(const struct pairs *pairs, const char *contender, size_t *count);
 
 #endif

@@ -4,23 +4,46 @@
 #include "harness/report/report.h"
 #include "harness/report/wording.h"
 
+#include <stdlib.h>
+
 struct settings {
     int all, markdown, fail_on_regression;
     double tolerance; /* in percent */
+    char **repeats[2];
 };
 
-static json_t *compare(const char *const paths[2], double tolerance, struct failure *failure) {
-    struct results before;
-    struct results after;
-    json_t *result = NULL;
-    if (!read_named_results(paths[0], &before, failure))
-        return NULL;
-    if (read_named_results(paths[1], &after, failure)) {
-        result = compare_results(&before, &after, tolerance, failure);
-        results_free(&after);
+static bool read_side(const char *path, char *const *repeats, struct results *runs,
+                      struct failure *failure) {
+    bool ok = read_named_results(path, runs, failure);
+    for (size_t i = 0; ok && repeats && repeats[i]; i++) {
+        struct results another = {0};
+        ok = read_named_results(repeats[i], &another, failure) &&
+             add_run(runs, i == 0, &another, failure);
+        results_free(&another);
     }
+    return ok;
+}
+
+static json_t *compare(const char *const paths[2], const struct settings *settings,
+                       struct failure *failure) {
+    struct results before = {0};
+    struct results after = {0};
+    json_t *result = NULL;
+    if (!(settings->tolerance >= 100 * TIE_MARGIN))
+        fail_usage(failure, "--tolerance is a percentage of at least %g: less is a tie",
+                   100 * TIE_MARGIN);
+    else if (read_side(paths[0], settings->repeats[0], &before, failure) &&
+             read_side(paths[1], settings->repeats[1], &after, failure))
+        result = compare_results(&before, &after, settings->tolerance / 100, failure);
     results_free(&before);
+    results_free(&after);
     return result;
+}
+
+static void free_paths(char **paths) {
+    for (size_t i = 0; paths && paths[i]; i++)
+        free(paths[i]);
+    free(paths);
 }
 
 static bool print_words(const json_t *result, const struct settings *settings,
@@ -44,15 +67,17 @@ static bool run(struct invocation *invocation, struct failure *failure) {
          "exit with status 1 if the library is really slower or wrong in the second", NULL},
         {"tolerance", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &settings.tolerance, 0,
          "a slow-down up to this is no regression", "PERCENT"},
+        {"before", 0, POPT_ARG_ARGV, &settings.repeats[0], 0, "a further run of the first sweep",
+         "DIR"},
+        {"after", 0, POPT_ARG_ARGV, &settings.repeats[1], 0, "a further run of the second", "DIR"},
         {"all", 0, POPT_ARG_NONE, &settings.all, 0, "list the cells that tie too", NULL},
         {"markdown", 0, POPT_ARG_NONE, &settings.markdown, 0, "print Markdown", NULL},
         POPT_TABLEEND};
-    if (!parse_options(invocation, options, failure))
-        return false;
-    if (!(settings.tolerance >= 100 * TIE_MARGIN))
-        return fail_usage(failure, "--tolerance is a percentage of at least %g: less is a tie",
-                          100 * TIE_MARGIN);
-    json_t *result = compare(invocation->operands, settings.tolerance / 100, failure);
+    json_t *result = parse_options(invocation, options, failure)
+                         ? compare(invocation->operands, &settings, failure)
+                         : NULL;
+    free_paths(settings.repeats[0]);
+    free_paths(settings.repeats[1]);
     bool ok = result &&
               (invocation->json ? print_json(json_incref(result), failure)
                                 : print_words(result, &settings, failure)) &&
