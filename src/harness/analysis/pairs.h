@@ -11,7 +11,7 @@ struct pair {
 };
 
 struct pairs {
-    struct pair *items; /* in the order of order_cells(); the caller frees them */
+    struct pair *items; /* in the order of a cell_index; the caller frees them */
     size_t count;
     /* On a log scale: */
     double deviation; /* of a typical cell from run to run */

@@ -36,7 +36,7 @@ static int order_series(const struct cell *a, const struct cell *b) {
     return order ? order : strcmp(a->isa, b->isa);
 }
 
-int order_cells(const struct cell *a, const struct cell *b) {
+static int order_cells(const struct cell *a, const struct cell *b) {
     int order = order_series(a, b);
     if (order)
         return order;

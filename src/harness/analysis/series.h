@@ -31,10 +31,7 @@ struct place {
 
 struct place place_of(const struct cell *cell);
 
-/* A total order in which the cells of a series are together, by rising k or p. */
-int order_cells(const struct cell *a, const struct cell *b);
-
-/* A sweep's cells in that order. */
+/* A sweep's cells, ordered so that those of a series are together, by rising k or p. */
 struct cell_index {
     const struct measurement **items; /* the caller frees the array */
     size_t count;
