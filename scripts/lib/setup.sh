@@ -84,7 +84,7 @@ need_python() {
         list=$ROOT/scripts/requirements/$name.txt
         cmp -s "$list" "$VENV/$name.installed" && continue
         quietly "Installing the Python packages of ${list#"$ROOT"/}" \
-            "$VENV/bin/pip" install --no-compile -r "$list" || return
+            "$VENV/bin/pip" install -r "$list" || return
         cp "$list" "$VENV/$name.installed"
     done
 }
