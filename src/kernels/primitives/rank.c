@@ -119,6 +119,22 @@ static uint32_t quantise(const struct tokens *tokens, struct extent extent,
     return used;
 }
 
+/* Puts every other pair of neighbours in order, from `first` on, without a branch. */
+static void order_pairs(struct tokens *tokens, size_t first) {
+    float *logits = tokens->logits;
+    uint32_t *ids = tokens->ids;
+    /* Shifted up, so that a flushed denormal cannot hide it. */
+    vm is_right = vf_greater(vf_from_bits((vu_lane_numbers() & 1) << 29), vf_splat(0));
+    for (size_t i = first, count = tokens->count; i + VEC_LANES <= count; i += VEC_LANES) {
+        vf own = vf_load(logits + i);
+        vf other = vf_swap_neighbours(own);
+        vf own_ids = vf_from_bits(vu_load(ids + i));
+        vm swaps = vf_greater(vf_select(is_right, own, other), vf_select(is_right, other, own));
+        vf_store(logits + i, vf_select(swaps, other, own));
+        vu_store(ids + i, vf_bits(vf_select(swaps, vf_swap_neighbours(own_ids), own_ids)));
+    }
+}
+
 /* Insertion sort for a list that is nearly in order. Gives up, stably, if it is not. */
 static bool mend_order(struct tokens *tokens) {
     float *logits = tokens->logits;
@@ -155,6 +171,11 @@ static bool rank_by_quantised(struct job *job, struct extent extent, uint32_t *c
         size_t wanted = smaller(bit_length((uint32_t)job->tokens.count) + 8, MOST_BITS);
         unsigned bits = (unsigned)smaller(wanted, bit_length(used >> __builtin_ctz(used)));
         sort_by_codes(job, codes, bit_length(used) - bits, bits);
+    }
+    /* In a list this long collisions are common, and each would cost insertion a wrong guess. */
+    if (VEC_LANES > 1 && job->tokens.count > (size_t)1 << (MOST_BITS - 7)) {
+        for (size_t pass = 0; pass < 3; pass++)
+            order_pairs(&job->tokens, pass % 2);
     }
     return mend_order(&job->tokens);
 }

@@ -70,12 +70,12 @@ VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
 /* Each swaps lanes that are that many apart. */
 VEC_INLINE vf swap4(vf value) { return _mm256_permute2f128_ps(value, value, 1); }
 VEC_INLINE vf swap2(vf value) { return _mm256_permute_ps(value, 0x4E); }
-VEC_INLINE vf swap1(vf value) { return _mm256_permute_ps(value, 0xB1); }
+VEC_INLINE vf vf_swap_neighbours(vf value) { return _mm256_permute_ps(value, 0xB1); }
 
 VEC_INLINE float vf_largest(vf value) {
     value = vf_max(value, swap4(value));
     value = vf_max(value, swap2(value));
-    return vf_max(value, swap1(value))[0];
+    return vf_max(value, vf_swap_neighbours(value))[0];
 }
 
 VEC_INLINE float vf_smallest(vf value) { return -vf_largest(-value); }

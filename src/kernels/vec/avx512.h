@@ -84,6 +84,8 @@ VEC_INLINE vf vf_running_sums(vf value) {
     return value + (vf)_mm512_alignr_epi32((__m512i)value, zero, 8);
 }
 
+VEC_INLINE vf vf_swap_neighbours(vf value) { return _mm512_permute_ps(value, 0xB1); }
+
 VEC_INLINE vf vf_splat_last(vf value) {
     return _mm512_permutexvar_ps(_mm512_set1_epi32(15), value);
 }

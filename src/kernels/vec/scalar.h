@@ -56,6 +56,7 @@ VEC_INLINE float vf_sum(vf value) { return value; } /* as a tree */
 VEC_INLINE uint32_t vu_sum(vu value) { return value; }
 VEC_INLINE uint32_t vu_union(vu value) { return value; }
 VEC_INLINE vf vf_running_sums(vf value) { return value; }
+VEC_INLINE vf vf_swap_neighbours(vf value) { return value; } /* lanes 0 and 1, 2 and 3, ... */
 VEC_INLINE vf vf_splat_last(vf value) { return value; }
 
 /* SLEEF's "finz" functions give the same bits on every instruction set. sleef.h hides the scalar
