@@ -130,6 +130,8 @@ def test_bad_rows_leave_the_others_complete(topkp, saved):
         ("sample --kernel quick", "quick"),
         ("sample --isa mmx", "mmx"),
         ("sample --threads 0", "--threads"),
+        ("sample --top-k 2 --threads two", "--threads two"),
+        ("sample --top-k 2 --threads=two", ": --threads=two"),
         ("top-k", "--top-k"),
         ("top-k --top-k 0", "k"),
         ("top-k --top-k 1 --top-p 0.5", "--top-p"),

@@ -141,7 +141,7 @@ static void test_every_adapter_is_right_on_every_distribution(void **state) {
                                  [OPTION_KERNEL] = "peers",
                                  [OPTION_ISA] = "all",
                                  [OPTION_DIST] = "ordinary,awkward",
-                                 [OPTION_VOCAB] = "1,203",
+                                 [OPTION_VOCAB] = "203,1",
                                  [OPTION_K] = "1,150,203"}};
     struct grid grid = {0};
     assert_true(grid_add_block(&grid, bench, &block, &failure));

@@ -22,7 +22,7 @@ static const struct {
     {CASE_REAL, 24, "rows of real vocabulary sizes"},
 };
 
-/* The library words the refusal of a name, and lists the names that it knows. */
+/* The library words the refusal of a name. */
 static bool check_names(const struct request *request, struct failure *failure) {
     tkp_options options = TKP_OPTIONS_INIT;
     options.kernel = request->kernel;

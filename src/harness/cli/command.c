@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void print_help(const struct invocation *invocation) {
     const struct command *command = invocation->command;
@@ -26,6 +27,21 @@ static bool count_operands(struct invocation *invocation, struct failure *failur
     return true;
 }
 
+/* Where an option's value is at fault, popt names only the value. */
+static bool refuse_option(const struct invocation *invocation, int code, struct failure *failure) {
+    const char *bad = poptBadOption(invocation->parser, 0);
+    if (code == POPT_ERROR_BADOPT)
+        return fail_usage(failure, "unknown option '%s'; 'topkp %s --help' lists them", bad,
+                          invocation->command->name);
+    bool is_value =
+        code != POPT_ERROR_NOARG && code != POPT_ERROR_UNWANTEDARG && strncmp(bad, "--", 2) != 0;
+    for (int index = 3; is_value && index < invocation->argc; index++)
+        if (invocation->argv[index] == bad)
+            return fail_usage(failure, "%s %s: %s", invocation->argv[index - 1], bad,
+                              poptStrerror(code));
+    return fail_usage(failure, "%s: %s", bad, poptStrerror(code));
+}
+
 bool parse_options(struct invocation *invocation, const struct poptOption *options,
                    struct failure *failure) {
     int json = 0;
@@ -44,8 +60,7 @@ bool parse_options(struct invocation *invocation, const struct poptOption *optio
         return fail(failure, "out of memory");
     int code = poptGetNextOpt(invocation->parser);
     if (code < -1)
-        return fail_usage(failure, "%s: %s", poptBadOption(invocation->parser, 0),
-                          poptStrerror(code));
+        return refuse_option(invocation, code, failure);
     if (help) {
         print_help(invocation);
         exit(EXIT_SUCCESS);

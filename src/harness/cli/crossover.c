@@ -46,6 +46,11 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     axis_options_init(&axes, OFFER_ALL &
                                  ~(OFFER(OPTION_KERNEL) | OFFER(OPTION_MIN_P) | OFFER(OPTION_HALF) |
                                    OFFER(OPTION_BATCH) | OFFER(OPTION_THREADS)));
+    axis_options_reword(&axes, OPTION_JOB, "top_k, top_p, chain or apply");
+    axis_options_reword(&axes, OPTION_ISA, "an instruction set from 'topkp list'");
+    axis_options_reword(&axes, OPTION_K, "the range to search, such as 10,2000");
+    axis_options_reword(&axes, OPTION_P, "the range to search, such as 0.5,0.99");
+    axis_options_reword(&axes, OPTION_DTYPE, "float32, float16 or bfloat16");
     const struct poptOption options[] = {
         {"against", 0, POPT_ARG_STRING, &settings.against, 0, "say what this threshold costs",
          "K|P"},

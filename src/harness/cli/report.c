@@ -128,6 +128,6 @@ const struct command report_command = {
     .min_operands = 1,
     .max_operands = MAX_SWEEPS,
     .summary = "Turn sweeps into findings, Markdown, CSV and an HTML page",
-    .example = "topkp report results/laptop results/server --out fleet",
+    .example = "topkp report sweeps/laptop sweeps/server --out fleet",
     .run = run,
 };

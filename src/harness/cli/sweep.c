@@ -43,7 +43,9 @@ static bool parse_request(struct invocation *invocation, struct request *request
         return fail_usage(failure, "give --quick or --full, not both");
     if (request->resume && request->force)
         return fail_usage(failure, "give --resume or --force, not both");
-    if (request->out ? !*request->out : request->resume)
+    if (request->resume && !request->out)
+        return fail_usage(failure, "--resume needs --out DIR, the folder of the sweep");
+    if (request->out && !*request->out)
         return fail_usage(failure, "--out needs the name of the sweep's folder");
     return true;
 }

@@ -66,6 +66,10 @@ static bool run(struct invocation *invocation, struct failure *failure) {
                                  OFFER(OPTION_TEMPERATURE) | OFFER(OPTION_DIST) |
                                  OFFER(OPTION_LOGITS) | OFFER(OPTION_TENSOR) | OFFER(OPTION_DTYPE) |
                                  OFFER(OPTION_CACHE) | OFFER(OPTION_SEED) | OFFER(OPTION_CPU));
+    axis_options_reword(&axes, OPTION_JOB, "top_k, top_p, chain, apply");
+    axis_options_reword(&axes, OPTION_KERNEL, "choose only among these, from 'topkp list'");
+    axis_options_reword(&axes, OPTION_K, "the range that the rules cover, such as 1,200");
+    axis_options_reword(&axes, OPTION_P, "the range that the rules cover, such as 0.8,0.99");
     const struct poptOption options[] = {
         {"out", 'o', POPT_ARG_STRING, &settings.out, 0, "where to write the profile", "FILE"},
         {"header", 0, POPT_ARG_STRING, &settings.header, 0, "write it as a C header", "FILE"},

@@ -57,6 +57,12 @@ void axis_options_free(struct axis_options *options) {
     }
 }
 
+void axis_options_reword(struct axis_options *options, enum axis_option option, const char *help) {
+    for (struct poptOption *entry = options->table; entry->longName; entry++)
+        if (entry->arg == &options->typed[option])
+            entry->descrip = help;
+}
+
 char *axis_option_text(const struct axis_options *options, enum axis_option option) {
     char *last = NULL;
     for (char **text = options ? options->typed[option] : NULL; text && *text; text++)
@@ -187,6 +193,20 @@ static bool add_word(struct axes *axes, enum axis_option option, char *word,
     }
 }
 
+/* As in 128,256, which far likelier means one real vocabulary than two tiny ones. */
+static bool has_thousands_comma(const char *text) {
+    static const char digits[] = "0123456789";
+    for (const char *item = text; *item; item += strspn(item, ",.")) {
+        size_t length = strspn(item, digits);
+        const char *next = item + length + (item[length] == ',');
+        if (length >= 1 && length <= 3 && strspn(next, digits) == 3 &&
+            (next[3] == '\0' || next[3] == ',' || next[3] == '.'))
+            return true;
+        item += strcspn(item, ",.");
+    }
+    return false;
+}
+
 bool axes_add(struct axes *axes, enum axis_option option, const char *text,
               const struct workload *workload, struct failure *failure) {
     const struct {
@@ -202,6 +222,11 @@ bool axes_add(struct axes *axes, enum axis_option option, const char *text,
         [OPTION_THREADS] = {&axes->threads, {"--threads", 1, TKP_MAX_THREADS, true}},
         [OPTION_BUCKETS] = {&axes->bucket_counts, {"--buckets", 1, TKP_MAX_BUCKETS, true}},
     };
+    if (option == OPTION_VOCAB && has_thousands_comma(text))
+        return fail_usage(failure,
+                          "--vocab: commas separate values, so write 32000 or 128256, not '%s'; "
+                          "for sizes under 1000, repeat the option",
+                          text);
     if (numbers[option].list)
         return number_list_parse(numbers[option].list, text, &numbers[option].rule, failure);
     for (text += strspn(text, " ");; text += strspn(text, ", ")) {

@@ -46,6 +46,9 @@ struct axis_options {
 void axis_options_init(struct axis_options *options, unsigned offered);
 void axis_options_free(struct axis_options *options);
 
+/* Replaces an offered option's help, for a command that reads it in its own way. */
+void axis_options_reword(struct axis_options *options, enum axis_option option, const char *help);
+
 struct name_list {
     size_t count;
     const char *names[MAX_AXIS_VALUES]; /* as typed, each once, all known */
