@@ -1,5 +1,7 @@
 #include "harness/analysis/series.h"
 
+#include "harness/support/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,13 +11,6 @@ struct place place_of(const struct cell *cell) {
     if (job_uses_p(cell->job))
         return (struct place){"p", TKP_SLOT_TOP_P, cell->p};
     return (struct place){"", TKP_SLOT_TOP_K, 1};
-}
-
-static int order_numbers(const double (*pairs)[2], size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (pairs[i][0] != pairs[i][1])
-            return pairs[i][0] < pairs[i][1] ? -1 : 1;
-    return 0;
 }
 
 static int order_series(const struct cell *a, const struct cell *b) {
@@ -31,7 +26,7 @@ static int order_series(const struct cell *a, const struct cell *b) {
         {a->cache, b->cache},
         {a->half, b->half},
     };
-    int order = order_numbers(pairs, sizeof pairs / sizeof *pairs);
+    int order = order_by_keys(pairs, sizeof pairs / sizeof *pairs);
     order = order ? order : strcmp(a->dist, b->dist);
     return order ? order : strcmp(a->isa, b->isa);
 }
@@ -48,7 +43,7 @@ static int order_cells(const struct cell *a, const struct cell *b) {
         {a->bucket_low, b->bucket_low},
         {a->bucket_high, b->bucket_high},
     };
-    return order_numbers(pairs, sizeof pairs / sizeof *pairs);
+    return order_by_keys(pairs, sizeof pairs / sizeof *pairs);
 }
 
 static int order_items(const void *a, const void *b) {

@@ -2,6 +2,7 @@
 
 #include "harness/measure/progress.h"
 #include "harness/measure/stage.h"
+#include "harness/support/order.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,13 +10,6 @@
 #include <string.h>
 
 enum { MAX_GROUP = 48 };
-
-static int compare_keys(const double (*keys)[2], size_t count) {
-    for (size_t index = 0; index < count; index++)
-        if (keys[index][0] != keys[index][1])
-            return keys[index][0] < keys[index][1] ? -1 : 1;
-    return 0;
-}
 
 /* Zero for cells that are measured in the same rounds. */
 static int compare_groups(const struct cell *a, const struct cell *b) {
@@ -32,7 +26,7 @@ static int compare_groups(const struct cell *a, const struct cell *b) {
         {a->min_p, b->min_p},
         {a->temperature, b->temperature},
     };
-    return compare_keys(keys, sizeof keys / sizeof *keys);
+    return order_by_keys(keys, sizeof keys / sizeof *keys);
 }
 
 static int compare_items(const void *first, const void *second) {
@@ -47,7 +41,7 @@ static int compare_items(const void *first, const void *second) {
         {a->bucket_low, b->bucket_low},
         {a->bucket_high, b->bucket_high},
     };
-    return compare_keys(keys, sizeof keys / sizeof *keys);
+    return order_by_keys(keys, sizeof keys / sizeof *keys);
 }
 
 void schedule_order(struct grid *grid) {
