@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,26 @@ def topkp():
 def build_dir(topkp):
     """The Meson build folder that holds the program."""
     return topkp.path.parents[2]
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a command, asserts that it succeeds, and returns its output. Keywords set variables."""
+
+    def run(*command, cwd=None, **variables):
+        # The tools installed beside this Python come first, as in an activated environment.
+        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        environment = os.environ | {"PATH": path} | {k: str(v) for k, v in variables.items()}
+        result = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run
