@@ -3,7 +3,6 @@ pthreadpool_dep = cc.find_library(
   has_headers: 'pthreadpool.h',
   required: get_option('threads'),
 )
-cc.has_header('Random123/philox.h', required: true)
 library_deps = [sleef_dep, m_dep, pthreadpool_dep]
 
 # What the harness and the bindings link; never installed.

@@ -11,7 +11,8 @@ static bool neon_runs_here(void) { return true; }
 
 #ifdef __x86_64__
 static bool avx2_runs_here(void) {
-#if !defined(__clang__) || __clang_major__ >= 19 /* older ones cannot ask; FMA came after F16C */
+    /* Older compilers cannot ask for F16C, which every processor with AVX2 has. */
+#if __clang_major__ >= 19 || (!defined(__clang__) && __GNUC__ >= 11)
     if (!__builtin_cpu_supports("f16c"))
         return false;
 #endif

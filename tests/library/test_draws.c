@@ -2,6 +2,10 @@
 #include "support.h"
 
 #include <math.h>
+#if __has_include(<Random123/philox.h>)
+#include <Random123/philox.h>
+#define HAVE_RANDOM123
+#endif
 
 enum { BINS = 32 };
 
@@ -126,12 +130,33 @@ static void test_uniform_is_stable(void **state) {
     assert_true(tkp_uniform(0x123456789ABCDEF0U, 0xFEDCBA9876543210U) == 0x1.df1c0364665d3p-1);
 }
 
+/* Random123 is Philox's reference implementation. */
+static void test_uniform_matches_random123(void **state) {
+    (void)state;
+#ifdef HAVE_RANDOM123
+    philox4x32_ctr_t bits = {{0}};
+    for (int i = 0; i < 100000; i++) {
+        /* Each answer gives the next seed and step. */
+        uint64_t seed = (uint64_t)bits.v[1] << 32U | bits.v[0];
+        uint64_t step = (uint64_t)bits.v[3] << 32U | bits.v[2];
+        philox4x32_key_t key = {{bits.v[0], bits.v[1]}};
+        philox4x32_ctr_t counter = {{bits.v[2], bits.v[3], 0, 0}};
+        bits = philox4x32(counter, key);
+        uint64_t leading = (uint64_t)bits.v[0] << 32U | bits.v[1];
+        assert_true(tkp_uniform(seed, step) == (double)(leading >> 11U) * 0x1p-53);
+    }
+#else
+    skip();
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(test_draws_follow_the_probabilities),
         TEST(test_a_wrong_temperature_would_show),
         TEST(test_uniform_is_uniform),
         TEST(test_uniform_is_stable),
+        TEST(test_uniform_matches_random123),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

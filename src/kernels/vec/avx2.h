@@ -109,4 +109,4 @@ VEC_INLINE vf vf_splat_last(vf value) {
     return _mm256_permutevar8x32_ps(value, _mm256_set1_epi32(7));
 }
 
-VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf8_u10avx2(value); }
+VEC_INLINE vf vf_exp(vf value) { return Sleef_expf8_u10avx2(value); }

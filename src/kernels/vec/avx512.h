@@ -90,4 +90,4 @@ VEC_INLINE vf vf_splat_last(vf value) {
     return _mm512_permutexvar_ps(_mm512_set1_epi32(15), value);
 }
 
-VEC_INLINE vf vf_exp(vf value) { return Sleef_finz_expf16_u10avx512f(value); }
+VEC_INLINE vf vf_exp(vf value) { return Sleef_expf16_u10avx512f(value); }

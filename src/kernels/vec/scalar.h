@@ -59,9 +59,10 @@ VEC_INLINE vf vf_running_sums(vf value) { return value; }
 VEC_INLINE vf vf_swap_neighbours(vf value) { return value; } /* lanes 0 and 1, 2 and 3, ... */
 VEC_INLINE vf vf_splat_last(vf value) { return value; }
 
-/* SLEEF's "finz" functions give the same bits on every instruction set. sleef.h hides the scalar
- * one from code built without FMA. */
-float Sleef_finz_expf1_u10purecfma(float);
+/* SLEEF's exp gives the same bits on every instruction set that has FMA: in SLEEF 3 these names
+ * are aliases of the deterministic "finz" ones. sleef.h hides the scalar one from code built
+ * without FMA. */
+float Sleef_expf1_u10purecfma(float);
 float Sleef_expf1_u10purec(float);
 
 VEC_INLINE vf vf_exp(vf value) {
@@ -69,5 +70,5 @@ VEC_INLINE vf vf_exp(vf value) {
     if (!__builtin_cpu_supports("fma") || !__builtin_cpu_supports("avx2"))
         return Sleef_expf1_u10purec(value);
 #endif
-    return Sleef_finz_expf1_u10purecfma(value);
+    return Sleef_expf1_u10purecfma(value);
 }

@@ -57,6 +57,12 @@ def test_never_prints_exits_or_reads_the_environment(shared):
     assert [name for name in called if re.fullmatch(forbidden, name)] == []
 
 
+def test_calls_no_name_that_sleef_4_dropped(shared):
+    called = [name for name in symbols(shared, "-D", "--undefined-only") if "Sleef" in name]
+    assert called
+    assert [name for name in called if re.search("_[cf]inz_|nofma", name)] == []
+
+
 def test_has_no_mutable_globals(static):
     objects = re.findall(r" O (\S+)\s+\S+ (.+)", output_of("objdump", "-t", static))
     assert objects
