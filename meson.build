@@ -41,6 +41,9 @@ if with_harness
   subdir('datasets')
   subdir('src/harness')
 endif
+if with_harness and llama_dep.found()
+  subdir('benchmarks/llama.cpp')
+endif
 if get_option('python')
   subdir('python')
 endif

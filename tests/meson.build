@@ -11,5 +11,7 @@ if with_harness
   subdir('files')
   subdir('measure')
   subdir('analysis')
-  subdir('integration')
+endif
+if llama_dep.found()
+  subdir('llama.cpp')
 endif
