@@ -1,16 +1,33 @@
-"""topkp in place of transformers' temperature, top-k, top-p and min-p warpers.
+"""topkp in place of transformers' top-k, top-p and min-p warpers.
 
 output = topkp.transformers.generate(model, **inputs, temperature=0.8, top_p=0.95)
 """
 
+import copy
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import torch
-from transformers import LogitsProcessor, LogitsProcessorList
+from transformers import (
+    GenerationConfig,
+    GenerationMixin,
+    LogitsProcessor,
+    LogitsProcessorList,
+    MinPLogitsWarper,
+    TopKLogitsWarper,
+    TopPLogitsWarper,
+)
 
 import topkp
 
-_REPLACED = ("temperature", "top_k", "top_p", "min_p")
+# The warpers that topkp replaces, in the order in which it filters, and the setting of each.
+_FILTERS = {TopKLogitsWarper: "top_k", TopPLogitsWarper: "top_p", MinPLogitsWarper: "min_p"}
+
+# The method through which every kind of `generate` builds its processors.
+_BUILDER = "_get_logits_processor"
 
 # `generate` runs these after any processor, with top-k 50 and the model's own settings by default.
 _WARPERS_OFF = {
@@ -23,6 +40,123 @@ _WARPERS_OFF = {
     "epsilon_cutoff": 0.0,
     "eta_cutoff": 0.0,
 }
+
+
+def generate(model: Any, *args: Any, context: topkp.Context | None = None, **kwargs: Any) -> Any:
+    """Return what `model.generate` returns for these arguments, with topkp doing the filtering.
+
+    Sampling is on unless the call turns it off with `do_sample=False` or `temperature=0`, as a
+    keyword or in a config that it passes.
+    """
+    args, kwargs = _with_sampling_set(args, kwargs)
+    with replace_warpers(model, kwargs.get("assistant_model"), context=context):
+        return model.generate(*args, **kwargs)
+
+
+def _with_sampling_set(
+    args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Return the same arguments, with `do_sample` decided."""
+    config = next((a for a in (*args, *kwargs.values()) if isinstance(a, GenerationConfig)), None)
+    do_sample = kwargs.get("do_sample")
+    if do_sample is None:
+        do_sample = getattr(config, "do_sample", None)
+    temperature = kwargs.get("temperature", getattr(config, "temperature", None))
+    do_sample = (do_sample is None or bool(do_sample)) and temperature != 0
+    if config is None or "do_sample" in kwargs:
+        return args, kwargs | {"do_sample": do_sample}
+
+    # transformers deprecates a keyword beside a config, so the setting goes into a copy.
+    decided = copy.copy(config)
+    decided.do_sample = do_sample
+    return (
+        tuple(decided if value is config else value for value in args),
+        {name: decided if value is config else value for name, value in kwargs.items()},
+    )
+
+
+@contextmanager
+def replace_warpers(*models: Any, context: topkp.Context | None = None) -> Iterator[None]:
+    """Have topkp do the filtering whenever one of the models generates inside this block.
+
+    It is for code that calls `generate` itself, as a pipeline does. No setting changes.
+    """
+    # A model may leave generating to one of its parts, as BLIP-2 and PEFT's wrappers do.
+    parts = [
+        part
+        for model in models
+        if isinstance(model, torch.nn.Module)
+        for part in model.modules()
+        if isinstance(part, GenerationMixin)
+    ]
+    hooked = []
+    try:
+        for part in parts:
+            hook = partial(_build_processors, getattr(part, _BUILDER), context)
+            # Where blocks overlap, as in two threads, the first one's hook serves both.
+            if vars(part).setdefault(_BUILDER, hook) is hook:
+                hooked.append(part)
+        yield
+    finally:
+        for part in hooked:
+            del vars(part)[_BUILDER]
+
+
+def _build_processors(
+    build: Callable[..., Any], context: topkp.Context | None, /, *args: Any, **kwargs: Any
+) -> Any:
+    built = build(*args, **kwargs)
+    return _Processors(built, context) if type(built) is LogitsProcessorList else built
+
+
+class _Processors(LogitsProcessorList):  # type: ignore[misc]  # mypy skips transformers
+    """The processors that transformers built. Calling the list runs topkp for its filters.
+
+    The items stay transformers' own. Code that takes the list apart, as continuous batching and
+    assisted decoding do, therefore finds the warpers that it expects.
+    """
+
+    def __init__(self, built: Sequence[Any] = (), context: topkp.Context | None = None) -> None:
+        super().__init__(built)
+        self._apply = context.apply if context else topkp.apply
+
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor, **kwargs: Any) -> Any:
+        position = 0
+        while position < len(self):
+            count, filters = _leading_filters(self[position:])
+            step = self[position : position + max(count, 1)]
+            filtered = self._filtered(scores, filters) if count else None
+            if filtered is None:
+                filtered = LogitsProcessorList(step)(input_ids, scores, **kwargs)
+            scores = filtered
+            position += len(step)
+        return scores
+
+    def _filtered(self, scores: torch.Tensor, filters: dict[str, Any]) -> torch.Tensor | None:
+        """Return the filtered scores, or None where only the warpers can give their result."""
+        # In a narrower dtype, the warpers' rounding moves the cut.
+        if not scores.is_cpu or scores.dtype != torch.float32 or scores.requires_grad:
+            return None
+        try:
+            return self._apply(scores, ties="keep", **filters)
+        except topkp.RowError:
+            return None
+
+
+def _leading_filters(processors: Sequence[Any]) -> tuple[int, dict[str, Any]]:
+    """Return how many of the first processors one `apply` can replace, and its keywords."""
+    count = 0
+    filters: dict[str, Any] = {}
+    for kind, name in _FILTERS.items():
+        warper = processors[count] if count < len(processors) else None
+        if warper is None or type(warper) is not kind:
+            continue
+        min_keep = filters.setdefault("min_keep", warper.min_tokens_to_keep)
+        if warper.filter_value != -math.inf or warper.min_tokens_to_keep != min_keep:
+            break
+        filters[name] = getattr(warper, name)
+        count += 1
+    return count, filters
 
 
 class TopkpLogitsProcessor(LogitsProcessor):  # type: ignore[misc]  # mypy skips transformers
@@ -72,38 +206,3 @@ class TopkpLogitsProcessor(LogitsProcessor):  # type: ignore[misc]  # mypy skips
     def generate_kwargs(self) -> dict[str, Any]:
         """Return the arguments that make `generate` sample with this processor and no warper."""
         return {"do_sample": True, "logits_processor": LogitsProcessorList([self]), **_WARPERS_OFF}
-
-
-def generate(model: Any, *args: Any, context: topkp.Context | None = None, **kwargs: Any) -> Any:
-    """Call `model.generate`, sampling, with topkp doing temperature, top_k, top_p and min_p.
-
-    Only the warpers asked for in this call run: transformers' default top-k of 50 and the model's
-    own sampling settings are off. Other arguments, `logits_processor` included, pass through.
-    """
-    config = kwargs.get("generation_config")
-    configured = {name: getattr(config, name, None) for name in _WARPERS_OFF}
-    asked = {name: value for name, value in configured.items() if value is not None} | kwargs
-    replaced = {name: asked.pop(name, None) for name in _REPLACED}
-    processor = TopkpLogitsProcessor(
-        **{name: value for name, value in replaced.items() if value is not None},
-        min_tokens_to_keep=_tokens_to_keep(model, kwargs),
-        context=context,
-    )
-    asked["logits_processor"] = LogitsProcessorList(
-        [*(asked.get("logits_processor") or ()), processor]
-    )
-    return model.generate(*args, **(processor.generate_kwargs() | asked))
-
-
-def _tokens_to_keep(model: Any, kwargs: dict[str, Any]) -> int:
-    """Beam search needs one token to survive besides those that end the text."""
-
-    def setting(name: str) -> Any:
-        configs = (kwargs.get("generation_config"), model.generation_config)
-        values = (kwargs.get(name), *(getattr(config, name, None) for config in configs))
-        return next((value for value in values if value is not None), None)
-
-    if (setting("num_beams") or 1) == 1:
-        return 1
-    ends = setting("eos_token_id")
-    return 2 if ends is None else torch.as_tensor(ends).numel() + 1

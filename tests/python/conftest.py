@@ -26,3 +26,23 @@ def tk(site):
 @pytest.fixture
 def logits():
     return np.random.default_rng(1).normal(0, 3, (2, 3, 1000)).astype(np.float32)
+
+
+# Imported on demand, so that the tests that are not heavy run without these packages.
+
+
+@pytest.fixture(scope="session")
+def torch():
+    torch = importlib.import_module("torch")
+    torch.set_num_threads(1)  # spinning threads crawl on a machine that is busy with other tests
+    return torch
+
+
+@pytest.fixture(scope="session")
+def hf():
+    return importlib.import_module("transformers")
+
+
+@pytest.fixture(scope="session")
+def ours(tk):
+    return importlib.import_module("topkp.transformers")

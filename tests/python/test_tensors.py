@@ -9,11 +9,6 @@ import pytest
 pytestmark = pytest.mark.heavy
 
 
-@pytest.fixture(scope="module")
-def torch():
-    return importlib.import_module("torch")
-
-
 @pytest.fixture
 def tensor(torch, logits):
     return torch.from_numpy(logits).clone()

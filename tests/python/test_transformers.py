@@ -1,6 +1,5 @@
-"""The logits processor against transformers' own warpers, on GPT-2."""
+"""topkp against transformers' own warpers, on GPT-2's real logits."""
 
-import importlib
 import runpy
 
 import pytest
@@ -8,25 +7,7 @@ import pytest
 pytestmark = pytest.mark.heavy
 
 MODEL = "openai-community/gpt2"
-OFF = {"temperature": 1.0, "top_k": 0, "top_p": 1.0}
 STEPS = {"max_new_tokens": 10, "output_scores": True, "return_dict_in_generate": True}
-
-
-@pytest.fixture(scope="module")
-def torch():
-    torch = importlib.import_module("torch")
-    torch.set_num_threads(1)  # spinning threads crawl on a machine that is busy with other tests
-    return torch
-
-
-@pytest.fixture(scope="module")
-def hf():
-    return importlib.import_module("transformers")
-
-
-@pytest.fixture(scope="module")
-def ours(tk):
-    return importlib.import_module("topkp.transformers")
 
 
 @pytest.fixture(scope="module")
@@ -59,9 +40,8 @@ def assert_same_step(torch, got, expected):
     "settings",
     [
         {"temperature": 0.8, "top_k": 40, "top_p": 0.95},
-        {"top_p": 0.9},
-        {"temperature": 1.3, "min_p": 0.05},
-        {"temperature": 0.7},
+        {"top_k": 0, "top_p": 0.9},
+        {"temperature": 1.3, "top_k": 0, "min_p": 0.05},
         {"top_k": 200, "top_p": 0.99, "min_p": 0.001, "repetition_penalty": 1.3},
         {"top_p": 0.1, "num_beams": 2},
         {"top_p": 0.9, "typical_p": 0.5},
@@ -69,7 +49,7 @@ def assert_same_step(torch, got, expected):
 )
 def test_every_step_equals_the_warpers(torch, ours, model, inputs, settings):
     torch.manual_seed(0)
-    expected = model.generate(**inputs, do_sample=True, **(OFF | settings), **STEPS)
+    expected = model.generate(**inputs, do_sample=True, **settings, **STEPS)
     torch.manual_seed(0)
     got = ours.generate(model, **inputs, **settings, **STEPS)
     assert got.sequences.tolist() == expected.sequences.tolist()
@@ -77,31 +57,13 @@ def test_every_step_equals_the_warpers(torch, ours, model, inputs, settings):
         assert_same_step(torch, *step)
 
 
-def test_no_warper_runs_unasked(torch, hf, ours, model, inputs, monkeypatch):
+def test_no_warper_runs_beside_the_processor(torch, hf, ours, model, inputs, monkeypatch):
     own = {"temperature": 0.3, "top_p": 0.5, "min_p": 0.2, "typical_p": 0.5, "top_h": 0.4}
     monkeypatch.setattr(model, "generation_config", hf.GenerationConfig(do_sample=True, **own))
     step = STEPS | {"max_new_tokens": 1, "output_logits": True}
     kwargs = ours.TopkpLogitsProcessor(top_k=300).generate_kwargs()
-    for output in (
-        ours.generate(model, **inputs, top_k=300, **step),
-        ours.generate(model, **inputs, generation_config=hf.GenerationConfig(top_k=300, **step)),
-        model.generate(**inputs, **kwargs, **step),
-    ):
-        assert torch.equal(output.scores[0], hf.TopKLogitsWarper(300)(None, output.logits[0]))
-
-
-def test_the_models_own_settings_run_when_asked_for(torch, hf, ours, model, inputs, monkeypatch):
-    step = STEPS | {"max_new_tokens": 1}
-    config = hf.GenerationConfig(do_sample=True, temperature=0.6, top_k=20, top_p=0.9, **step)
-    monkeypatch.setattr(model, "generation_config", config)
-    got = ours.generate(model, **inputs, generation_config=model.generation_config)
-    assert_same_step(torch, got.scores[0], model.generate(**inputs).scores[0])
-
-
-def test_other_processors_run_first(hf, ours, model, inputs):
-    only_seven = hf.PrefixConstrainedLogitsProcessor(lambda *_: [7], num_beams=1)
-    output = ours.generate(model, **inputs, top_k=1, logits_processor=[only_seven], **STEPS)
-    assert output.sequences[:, -1].tolist() == [7, 7]
+    output = model.generate(**inputs, **kwargs, **step)
+    assert torch.equal(output.scores[0], hf.TopKLogitsWarper(300)(None, output.logits[0]))
 
 
 def test_a_pipeline(hf, ours, model, tokenizer):
@@ -109,6 +71,16 @@ def test_a_pipeline(hf, ours, model, tokenizer):
     greedy = ours.TopkpLogitsProcessor(temperature=0).generate_kwargs()
     expected = pipeline("The sea", max_new_tokens=5, do_sample=False)
     assert pipeline("The sea", max_new_tokens=5, **greedy) == expected
+
+
+def test_a_pipeline_with_its_warpers_replaced(hf, ours, model, tokenizer, monkeypatch):
+    pipeline = hf.pipeline("text-generation", model=model, tokenizer=tokenizer)
+    hf.set_seed(0)
+    expected = pipeline("The sea", max_new_tokens=5, top_p=0.9)
+    monkeypatch.setattr(hf.TopPLogitsWarper, "__call__", None)
+    hf.set_seed(0)
+    with ours.replace_warpers(pipeline.model):
+        assert pipeline("The sea", max_new_tokens=5, top_p=0.9) == expected
 
 
 def test_ties_masked_rows_and_the_input_are_treated_as_the_warpers_do(torch, hf, ours):
