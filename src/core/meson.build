@@ -3,6 +3,9 @@ pthreadpool_dep = cc.find_library(
   has_headers: 'pthreadpool.h',
   required: get_option('threads'),
 )
+if not pthreadpool_dep.found() and not get_option('threads').disabled()
+  message('Threads are off, because pthreadpool was not found. A batch runs on the calling thread.')
+endif
 library_deps = [sleef_dep, m_dep, pthreadpool_dep]
 
 # What the harness and the bindings link; never installed.

@@ -1,3 +1,4 @@
+# The CMake build reads the lists in this file, so keep them plain lists of literal strings.
 every_isa = ['scalar', 'avx2', 'avx512', 'neon']
 
 # The one list of kernels: NAME.c, and the instruction sets to build it for.

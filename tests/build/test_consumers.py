@@ -1,6 +1,5 @@
-"""C and C++ programs build against the library alone, in each of the usual ways."""
+"""C and C++ programs build against the library alone, through pkg-config and Meson."""
 
-import itertools
 import json
 import shutil
 
@@ -10,39 +9,12 @@ COMPILERS = [("gcc", "g++"), ("clang", "clang++")]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
 
-@pytest.fixture(scope="module")
-def prefix(run, root, build_dir, tmp_path_factory):
-    """The library without the harness, installed."""
-    prefix, build = tmp_path_factory.mktemp("prefix"), build_dir / "library-alone"
-    options = ["-Dharness=disabled", "-Dprofile=true", "-Dllama=disabled", "--libdir=lib"]
-    again = ["--reconfigure"] if (build / "build.ninja").exists() else []
-    run("meson", "setup", *again, build, root, f"--prefix={prefix}", *options)
-    run("meson", "install", "-C", build)
-    return prefix
-
-
-@pytest.fixture(scope="module")
-def use(run, prefix):
-    """Like `run`, with the prefix known to pkg-config and the loader."""
-    paths = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig", "LD_LIBRARY_PATH": prefix / "lib"}
-    return lambda *command, **variables: run(*command, **paths, **variables)
-
-
-def check_examples(run, folder):
-    tokens = [0, *map(int, run(folder / "sampling_loop").split())]
-    steps = [after - before for before, after in itertools.pairwise(tokens)]
-    assert len(steps) == 16
-    assert len(set(steps)) > 1
-    assert set(steps) <= set(range(1, 11))  # the example's nucleus
-    lines = run(folder / "log_probabilities").splitlines()
-    assert lines[0] == "token 3"
-    assert [line.split()[0] for line in lines[1:]] == ["3", "6", "1", "4"]
-
-
-def test_the_library_alone_needs_nothing_of_the_harness(run, prefix, build_dir):
-    found = json.loads(run("meson", "introspect", "--dependencies", build_dir / "library-alone"))
+def test_the_library_alone_needs_nothing_of_the_harness(run, prefix, library_build):
+    found = json.loads(run("meson", "introspect", "--dependencies", library_build))
     assert "sleef" in {dependency["name"] for dependency in found}
-    assert not {"benchmark", "hwloc", "popt"} & {dependency["name"] for dependency in found}
+    assert not {"benchmark", "glib-2.0", "hwloc", "popt"} & {
+        dependency["name"] for dependency in found
+    }
     assert not (prefix / "bin").exists()
     dynamic = run("readelf", "-d", prefix / "lib/libtopkp.so")
     assert "soname: [libtopkp.so.0]" in dynamic
@@ -52,7 +24,7 @@ def test_the_library_alone_needs_nothing_of_the_harness(run, prefix, build_dir):
 
 @pytest.mark.parametrize(("cc", "cxx"), COMPILERS)
 @pytest.mark.parametrize("static", [False, True])
-def test_pkg_config(use, root, tmp_path, cc, cxx, static):
+def test_pkg_config(use, check_examples, root, tmp_path, cc, cxx, static):
     flags = use("pkg-config", "--cflags", "--libs", *["--static"] * static, "topkp").split()
     if static:
         flags[flags.index("-ltopkp")] = "-l:libtopkp.a"
@@ -76,17 +48,10 @@ def test_the_profile_library(use, tmp_path):
     use(tmp_path / "profile")
 
 
-@pytest.mark.parametrize(("cc", "cxx"), COMPILERS)
-def test_cmake(use, root, tmp_path, cc, cxx):
-    use("cmake", "-G", "Ninja", "-S", root / "examples/cmake", "-B", tmp_path, CC=cc, CXX=cxx)
-    use("cmake", "--build", tmp_path)
-    check_examples(use, tmp_path)
-
-
 @pytest.mark.parametrize(
     ("cc", "cxx"), [pytest.param(*COMPILERS[0], marks=pytest.mark.heavy), COMPILERS[1]]
 )
-def test_meson_subproject(run, root, tmp_path, cc, cxx):
+def test_meson_subproject(run, check_examples, root, tmp_path, cc, cxx):
     parent = shutil.copytree(root / "examples", tmp_path / "examples") / "meson"
     (parent / "subprojects").mkdir()
     (parent / "subprojects/topkp").symlink_to(root)
