@@ -30,49 +30,10 @@ quietly() {
     return 1
 }
 
-# ---- System packages ------------------------------------------------------------------------
-
-# is_present PROBE: the kinds of probe are explained in packages.txt.
-is_present() {
-    local name=${1#*:}
-    case $1 in
-    command:*) have "$name" ;;
-    pkg-config:*) pkg-config --exists "$name" ;;
-    header:*) echo "#include <$name>" | "${CC:-cc}" -E - ;;
-    python:*) python3 -c "import $name" ;;
-    debian:*) ! have dpkg-query || dpkg-query -W -f '${Status}' "$name" | grep -q 'ok installed' ;;
-    esac > /dev/null 2>&1
-}
-
-as_root() {
-    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
-}
-
-can_use_apt() {
-    have apt-get && { [ "$(id -u)" = 0 ] || { have sudo && { sudo -n true 2> /dev/null || sudo -v; }; }; }
-}
-
-apt_install() {
-    # One broken third-party source fails the update, yet the install may well work.
-    as_root apt-get update -qq || true
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=120 "$@"
-}
-
-# need_packages GROUP...: installs what is missing from those groups of packages.txt, or names it.
-need_packages() {
-    local group probe debian homebrew missing=() advice=""
-    while read -r group probe debian homebrew; do
-        [[ " $* " == *" $group "* ]] || continue
-        is_present "$probe" && continue
-        missing+=("$debian")
-        advice+=$(printf '\n  %-28s %s' "$debian" "$homebrew")
-    done < "$ROOT/scripts/lib/packages.txt"
-    [ ${#missing[@]} = 0 ] && return
-    can_use_apt || die "cannot install packages without apt and root or sudo. Install these:
-$(printf '  %-28s %s' 'Debian, Ubuntu' Homebrew)$advice"
-    quietly "Installing ${missing[*]}" apt_install "${missing[@]}" || die "apt could not install them"
-}
+# shellcheck source-path=SCRIPTDIR
+source "$ROOT/scripts/lib/conda.sh"
+# shellcheck source-path=SCRIPTDIR
+source "$ROOT/scripts/lib/packages.sh"
 
 # ---- Python packages, and the peers ---------------------------------------------------------
 
@@ -91,31 +52,27 @@ need_python() {
 
 # Installs llama.cpp and Highway into $PEERS.
 need_peers() {
-    local tool
     need_packages peers
     [ -e "$PEERS/include/llama.h" ] && [ -e "$PEERS/lib/pkgconfig/libhwy-contrib.pc" ] && return
-    for tool in micromamba mamba conda; do
-        have "$tool" || continue
-        quietly "Installing llama.cpp and Highway into $PEERS" "$tool" create -y -p "$PEERS" \
-            --override-channels -c conda-forge 'llama.cpp=*=cpu*' 'libhwy>=1.4'
-        return
-    done
-    say "llama.cpp and Highway come from conda-forge, which takes micromamba, mamba or conda."
-    say "Install one (Homebrew: micromamba), or set TOPKP_PEERS to a prefix that holds both."
+    conda_install "$PEERS" 'llama.cpp=*=cpu*' 'libhwy>=1.4' && return
+    say "If you have llama.cpp and Highway, set TOPKP_PEERS to a prefix that holds both."
     return 1
 }
 
 # ---- Building -------------------------------------------------------------------------------
 
-# build FOLDER MESON_OPTION...: starts afresh only when the options or the compiler have changed.
-build() {
+# configure FOLDER MESON_OPTION...: starts afresh only when the options or the tools have changed.
+configure() {
     local folder=$1 recipe
     shift
-    recipe="$ROOT ${CC:-} ${CFLAGS:-} ${CXX:-} ${CXXFLAGS:-} $*"
+    recipe="$ROOT $(uname -m) $(command -v meson) ${CC:-} ${CFLAGS:-} ${CXX:-} ${CXXFLAGS:-} $*"
     if [ "$(cat "$folder/recipe" 2> /dev/null)" != "$recipe" ]; then
         rm -rf "$folder"
         quietly "Configuring ${folder#"$ROOT"/}" meson setup "$folder" "$ROOT" "$@" || return
         echo "$recipe" > "$folder/recipe"
     fi
-    quietly "Building ${folder#"$ROOT"/}" ninja -C "$folder" -k 0
+    sed -n 's/^Message: //p' "$folder/meson-logs/meson-log.txt" >&2 # such as that threads are off
 }
+
+# build FOLDER MESON_OPTION...
+build() { configure "$@" && quietly "Building ${1#"$ROOT"/}" ninja -C "$1" -k 0; }

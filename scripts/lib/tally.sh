@@ -24,9 +24,9 @@ cannot_run() {
     if [ -n "${CI:-}" ]; then record failed 1 "$1: $2"; else record skipped 1 "$1: $2"; fi
 }
 
-# lacks_peers WHAT: only x86 must have them, since not every mirror carries their Arm builds.
-lacks_peers() {
-    local what="the $1 of llama.cpp and Highway" why="they are not installed"
+# lacks_conda WHAT: only x86 must have conda-forge's packages; not every mirror has their Arm builds.
+lacks_conda() {
+    local what=$1 why="conda-forge's packages could not be installed"
     if [ "$(uname -m)" = x86_64 ]; then cannot_run "$what" "$why"; else record skipped 1 "$what: $why"; fi
 }
 

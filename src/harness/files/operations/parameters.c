@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 /* Each parser reads one value and returns where it ends; NULL if there is none. */
 static const char *parse_real(const char *text, void *value) {

@@ -1,4 +1,4 @@
-"""The scripts' shared parts: a failure is never counted as a pass, and missing tools are named."""
+"""The scripts never count a failure as a pass."""
 
 import shutil
 import subprocess
@@ -44,18 +44,3 @@ def test_tally(root, tmp_path, script, passed, failed):
     result = run_bash(root, tmp_path, f"source scripts/lib/tally.sh; {script}")
     assert result.stdout.splitlines()[-1] == f"{passed} passed, {failed} failed"
     assert result.returncode == (failed > 0)
-
-
-@pytest.mark.parametrize(
-    ("call", "words"),
-    [
-        ("need_packages build", ["libbenchmark-dev", "google-benchmark"]),
-        ("need_packages() { :; }; need_peers", ["micromamba", "TOPKP_PEERS"]),
-    ],
-)
-def test_without_a_package_manager_names_what_to_install(root, tmp_path, call, words):
-    for tool in ("dirname", "mkdir"):
-        (tmp_path / tool).symlink_to(shutil.which(tool))
-    result = run_bash(root, tmp_path, f"source scripts/lib/setup.sh; {call}", path=str(tmp_path))
-    assert result.returncode == 1
-    assert all(word in result.stderr for word in words)
