@@ -12,8 +12,8 @@
  *
  * Every `error` argument may be NULL; otherwise it is filled in when the call fails.
  * A bad argument or parameter fails the call before any output is written. A bad row (one that
- * holds a NaN, or only -inf) gets its own status while the other rows complete, and the call
- * returns the status of the first bad row.
+ * holds a NaN, or only -inf, after its edits) gets its own status while the other rows complete,
+ * and the call returns the status of the first bad row.
  */
 #ifndef TOPKP_H
 #define TOPKP_H
@@ -35,6 +35,7 @@ extern "C" {
 #define TKP_MAX_THREADS 256
 #define TKP_MAX_RULES 1024
 #define TKP_MAX_BUCKETS 4096
+#define TKP_MAX_LIST 16777216 /* entries in a row's logit_bias, prompt or history */
 
 /* The library's version, as "major.minor.patch". */
 TKP_API const char *tkp_version(void);
@@ -83,8 +84,28 @@ typedef enum tkp_ties {
     TKP_TIES_KEEP = 1   /* the higher id ranks first; all that equal the k-th logit survive top-k */
 } tkp_ties;
 
-/* Start from TKP_PARAMS_INIT, which turns every filter off. Operations take an array of these and
- * its length: 1 for the whole batch, or one for each row. */
+/* The next three point to the caller's arrays, which are read during a call and never kept. In a
+ * list, the id -1 is padding and may stand anywhere. */
+typedef struct tkp_id_list {
+    const int32_t *ids;
+    size_t count; /* 0 to TKP_MAX_LIST */
+} tkp_id_list;
+
+typedef struct tkp_bias_list {
+    const int32_t *ids;  /* an id that repeats gets each of its values, in order */
+    const float *values; /* finite, or -inf to ban the token whatever its logit */
+    size_t count;        /* 0 to TKP_MAX_LIST */
+} tkp_bias_list;
+
+/* As xgrammar and llguidance fill it: token i is allowed if bit i % 32 of word i / 32 is set.
+ * Tokens past the last word are masked, and bits past the vocabulary are ignored. */
+typedef struct tkp_bitmask {
+    const int32_t *words; /* NULL allows every token */
+    size_t count;         /* of words */
+} tkp_bitmask;
+
+/* Start from TKP_PARAMS_INIT, which turns every filter and edit off. Operations take an array of
+ * these and its length: 1 for the whole batch, or one for each row. */
 typedef struct tkp_params {
     size_t size;        /* sizeof(tkp_params), so that later releases can add members */
     int64_t top_k;      /* off when <= 0 or >= the vocabulary */
@@ -94,10 +115,23 @@ typedef struct tkp_params {
     int64_t min_keep;   /* >= 1: no filter keeps fewer unmasked tokens */
     tkp_ties ties;
     bool temperature_last; /* the filters see temperature 1, as in llama.cpp */
+
+    /* Edits, made in this order before any filter, in float32. The logits are not written to. */
+    tkp_bias_list logit_bias;  /* adds a value to a token's logit */
+    double repetition_penalty; /* r > 0; 1 is off. Once for each token of `prompt` or `history`,
+                                  a logit x > 0 becomes x / r, and any other x * r. */
+    double frequency_penalty;  /* f; 0 is off. A token seen c > 0 times in `history` ... */
+    double presence_penalty;   /* q; 0 is off. ... loses c * f + q. */
+    tkp_id_list prompt;
+    tkp_id_list history; /* for a window, pass only the window */
+    tkp_bitmask allowed; /* masks every other token, whatever its logit */
 } tkp_params;
 
+/* clang-format off */
 #define TKP_PARAMS_INIT                                                                            \
-    { sizeof(tkp_params), 0, 1.0, 0.0, 1.0, 1, TKP_TIES_EXACT, false }
+    { sizeof(tkp_params), 0, 1.0, 0.0, 1.0, 1, TKP_TIES_EXACT, false,                              \
+      {NULL, NULL, 0}, 1.0, 0.0, 0.0, {NULL, 0}, {NULL, 0}, {NULL, 0} }
+/* clang-format on */
 
 /* ---- Kernels and the rules that choose one --------------------------------------------- */
 
@@ -168,7 +202,7 @@ TKP_API tkp_status tkp_context_clone(const tkp_context *context, tkp_context **c
 TKP_API void tkp_context_destroy(tkp_context *context);
 
 /* The bytes that tkp_context_init needs for rows of up to `vocab` tokens, in batches of any size:
- * under 32 a token plus a constant. 0 if `vocab` or the options are out of range. */
+ * under 33 a token plus a constant. 0 if `vocab` or the options are out of range. */
 TKP_API size_t tkp_workspace_size(const tkp_options *options, size_t vocab);
 
 /* Makes a single-threaded context inside memory that the caller owns, at any alignment. It never
@@ -192,8 +226,9 @@ TKP_API tkp_status tkp_top_k(tkp_context *context, const tkp_batch *batch, const
                              tkp_error *error);
 
 /* Writes each row to `out` in its own order and dtype: kept logits bit for bit (not divided by the
- * temperature), the rest -inf. A bad row is copied unfiltered. `out_stride` is in elements, with 0
- * for `vocab`. `out` is either the batch's own logits, with the same stride, or apart from them. */
+ * temperature), the rest -inf. Edited logits are rounded to the dtype. A bad row is written edited
+ * but unfiltered. `out_stride` is in elements, with 0 for `vocab`. `out` is either the batch's own
+ * logits, with the same stride, or apart from them. */
 TKP_API tkp_status tkp_apply(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                              size_t params_count, void *out, ptrdiff_t out_stride,
                              tkp_error *error);
@@ -203,6 +238,31 @@ TKP_API tkp_status tkp_apply(tkp_context *context, const tkp_batch *batch, const
 TKP_API tkp_status tkp_sample(tkp_context *context, const tkp_batch *batch,
                               const tkp_params *params, size_t params_count, const double *uniforms,
                               int32_t *tokens, tkp_error *error);
+
+typedef enum tkp_logprobs_of {
+    TKP_LOGPROBS_RAW = 0,    /* the softmax of the logits as they came: no edits, no filters,
+                                temperature 1. A NaN makes the row bad even if it is masked. */
+    TKP_LOGPROBS_SAMPLED = 1 /* the distribution that the token is drawn from */
+} tkp_logprobs_of;
+
+/* Which natural log-probabilities tkp_sample_logprobs gives, and where it writes them. Each is
+ * within 2e-5 + 1e-6 * its size of float64's. A bad row, and one that asks for none, gets NaN in
+ * `drawn` and only padding in the lists. */
+typedef struct tkp_logprobs {
+    tkp_logprobs_of of;
+    float *drawn;          /* [rows]: the drawn token's, whatever its rank */
+    size_t width;          /* how many of the likeliest tokens to list; 0 to TKP_MAX_VOCAB */
+    int32_t *top_ids;      /* [rows][width], in rank order, padded with -1 */
+    float *top_logprobs;   /* [rows][width], padded with -inf */
+    const int32_t *wanted; /* optional, [rows]: list only this many, up to `width`; with -1 the
+                              row asks for no log-probabilities, and does not pay for them */
+} tkp_logprobs;
+
+/* Draws as tkp_sample does, and gives log-probabilities too unless `logprobs` is NULL. */
+TKP_API tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
+                                       const tkp_params *params, size_t params_count,
+                                       const double *uniforms, int32_t *tokens,
+                                       const tkp_logprobs *logprobs, tkp_error *error);
 
 /* Where tkp_candidates writes. Entries past a row's count are left as they were. */
 typedef struct tkp_candidate_list {
@@ -238,6 +298,14 @@ TKP_API tkp_status tkp_cumsum(tkp_context *context, const tkp_batch *batch, floa
 TKP_API tkp_status tkp_unpack_records(const tkp_context *context, const float *first_logit,
                                       size_t record_size, size_t count, float *row,
                                       tkp_error *error);
+
+/* Makes the edits of `params` to the logits of such records, in place. Each record holds its
+ * token's id too, from `first_id` on, and no id twice; listed ids that no record holds are skipped.
+ * Biases and penalties touch only their own records where each of those lies at the position of its
+ * id; otherwise all are read. The workspace must fit `count` tokens, and the highest id listed. */
+TKP_API tkp_status tkp_edit_records(tkp_context *context, const tkp_params *params,
+                                    const int32_t *first_id, float *first_logit, size_t record_size,
+                                    size_t count, tkp_error *error);
 
 /* Saves unpacking the records that top-k would drop. Writes the rising positions of a few unmasked
  * records that include the best k and all their ties, and how many in `found`; `positions` has room

@@ -108,16 +108,21 @@ static double seconds_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Waking the other threads can take 100 microseconds, more than a small batch does. A row's cost
- * depends on the kernel, the parameters and the logits, so this thread starts alone, and wakes them
- * once its pace shows that enough work is left. */
-static void share_rows(struct run *run) {
+/* Waking the other threads can take 100 microseconds, more than a small batch does. */
+#define SECONDS_WORTH_SHARING 200e-6
+
+/* A row's cost depends on the kernel, the parameters and the logits, so this thread starts alone,
+ * and wakes any others once its pace shows that enough work is left. */
+static void run_rows(struct run *run) {
+    size_t rows = run->batch->rows;
+    bool may_share = run->context->threads > 1 && rows > 2;
     struct job *job = job_of_thread(run, 0);
-    double start = seconds_now();
-    for (size_t done = 1; done <= run->batch->rows; done++) {
+    double start = may_share ? seconds_now() : 0;
+    for (size_t done = 1; done <= rows; done++) {
         run_row(run, job, done - 1);
-        size_t left = run->batch->rows - done;
-        if (left > 1 && (seconds_now() - start) * (double)left > 200e-6 * (double)done) {
+        size_t left = rows - done;
+        if (may_share && left > 1 &&
+            (seconds_now() - start) * (double)left > SECONDS_WORTH_SHARING * (double)done) {
             run->next_row = done;
             tkp_on_each_thread(run->context, take_rows, run);
             return;
@@ -129,13 +134,7 @@ tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_opera
                          const void *arguments, tkp_error *error) {
     TRY(tkp_reserve(context, batch->vocab, error));
     struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
-    if (context->threads > 1) {
-        share_rows(&run);
-    } else {
-        struct job *job = job_of_thread(&run, 0);
-        for (size_t index = 0; index < batch->rows; index++)
-            run_row(&run, job, index);
-    }
+    run_rows(&run);
     uint64_t bad = run.first_bad;
     if (bad == NO_BAD_ROW)
         return TKP_OK;

@@ -13,6 +13,8 @@ void tkp_describe(tkp_error *error, tkp_status status, int64_t row, const char *
 #define FAIL_ROW(error, status, row, ...) (tkp_describe(error, status, row, __VA_ARGS__), (status))
 #define FAIL(error, status, ...) FAIL_ROW(error, status, NO_ROW, __VA_ARGS__)
 #define BAD_ARGUMENT(error, ...) FAIL(error, TKP_ERROR_ARGUMENT, __VA_ARGS__)
+#define OUT_OF_RANGE(error, row, ...)                                                              \
+    FAIL_ROW(error, TKP_ERROR_PARAMETER, (int64_t)(row), __VA_ARGS__)
 
 /* Returns from the calling function if a step fails. */
 #define TRY(step)                                                                                  \

@@ -4,13 +4,10 @@
 
 #include "core/error.h"
 
-/* Unlike libm's, this logarithm has the same bits everywhere. */
-double Sleef_logd1_u10purec(double);
-
 static const struct kernel_slots *start_kernel(const tkp_context *context, struct job *job,
                                                tkp_slot slot, double value) {
     const struct choice *choice =
-        choose(context->choices, slot, job->row.dtype, job->row.vocab, value);
+        choose(context->choices, slot, stored_dtype(&job->row), job->row.vocab, value);
     job->ops = choice->isa->ops;
     clear_tokens(&job->tokens);
     return choice->kernel->slots;
@@ -25,10 +22,10 @@ static tkp_status list_at_least(const tkp_context *context, struct job *job, siz
                           start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
 }
 
-tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p, float coldness,
-                            struct cut *nucleus) {
+tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
+                            float inverse_temperature, struct cut *nucleus) {
     const struct kernel_slots *kernel = start_kernel(context, job, TKP_SLOT_TOP_P, p);
-    return status_of_list(job, kernel->top_p(job, p, coldness, nucleus));
+    return status_of_list(job, kernel->top_p(job, p, inverse_temperature, nucleus));
 }
 
 static void keep_best(struct job *job, size_t k, tkp_ties ties) {
@@ -74,7 +71,7 @@ static void prefer_higher_ids(struct job *job, size_t k) {
     keep_best(job, k, TKP_TIES_KEEP);
 }
 
-static tkp_status list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
     TRY(list_at_least(context, job, k));
     if (ties == TKP_TIES_KEEP)
         prefer_higher_ids(job, k);
@@ -85,7 +82,7 @@ static tkp_status list_best(const tkp_context *context, struct job *job, size_t 
 
 static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
     if (ties == TKP_TIES_EXACT)
-        return list_best(context, job, k, ties);
+        return tkp_list_best(context, job, k, ties);
     /* One more usually shows that the ties have ended, which saves reading the row again. */
     TRY(list_at_least(context, job, k + 1));
     if (job->tokens.count > k)
@@ -97,13 +94,13 @@ static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t
 static float min_p_floor(float best, double min_p, double temperature) {
     if (min_p == 0)
         return LOWEST_LOGIT;
-    double floor = fmax(best + temperature * Sleef_logd1_u10purec(min_p * REACH), LOWEST_LOGIT);
+    double floor = fmax(best + temperature * same_log(min_p * REACH), LOWEST_LOGIT);
     float rounded = (float)floor;
     return rounded < floor ? nextafterf(rounded, INFINITY) : rounded;
 }
 
 static void keep_min_p(struct job *job, double min_p, double temperature) {
-    float best = job->ops->extent(&job->tokens).highest;
+    float best = best_of_list(job);
     struct cut cut = job->ops->cut_by_logit(&job->tokens, min_p_floor(best, min_p, temperature));
     job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
 }
@@ -131,13 +128,13 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
     if (effective_k(params) < job->row.vocab) {
         TRY(list_top_k(context, job, effective_k(params), params->ties));
         if (params->top_p < 1) {
-            job->ops->weigh(tokens, weighing_of_list(job, coldness_of(temperature)));
+            job->ops->weigh(tokens, weighing_of_list(job, inverse_of(temperature)));
             struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(params->top_p, tokens->mass));
             job->ops->trim(tokens, cut, params->ties);
         }
     } else if (params->top_p < 1) {
         struct cut cut;
-        TRY(tkp_find_nucleus(context, job, params->top_p, coldness_of(temperature), &cut));
+        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(temperature), &cut));
         if (params->ties == TKP_TIES_KEEP)
             prefer_higher_ids(job, cut.count);
         else
@@ -155,8 +152,9 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
 
 tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
     if (params->temperature == 0)
-        return list_best(context, job, 1, TKP_TIES_EXACT);
+        return tkp_list_best(context, job, 1, TKP_TIES_EXACT);
     TRY(apply_filters(context, job, params));
     size_t min_keep = smaller((size_t)params->min_keep, job->row.vocab);
-    return job->tokens.count < min_keep ? list_best(context, job, min_keep, params->ties) : TKP_OK;
+    return job->tokens.count < min_keep ? tkp_list_best(context, job, min_keep, params->ties)
+                                        : TKP_OK;
 }

@@ -5,7 +5,16 @@
 
 #include "core/context.h"
 
-/* Lists the best k tokens, or all that are unmasked, in rank order. */
+/* Comes before the filters. */
+static inline void make_edits(struct job *job, const tkp_params *params) {
+    if (has_edits(params))
+        job->ops->edit_row(job, params);
+}
+
+/* Lists the best k tokens, or all that are unmasked. */
+tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties);
+
+/* The same in rank order, with ties to the lower ids. */
 tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k);
 
 /* Lists the kept tokens. */
@@ -18,15 +27,20 @@ bool tkp_keeps_all(const tkp_params *params, size_t vocab);
 bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab);
 
 /* Runs the top-p kernel, and leaves its list untrimmed. */
-tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p, float coldness,
-                            struct cut *nucleus);
+tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
+                            float inverse_temperature, struct cut *nucleus);
 
 /* Finds the best logit and the job's maxima. */
 tkp_status tkp_survey(struct job *job, float *best);
 
 /* 1 / temperature. Greedy keeps one token, so any value does for it. */
-static inline float coldness_of(double temperature) {
+static inline float inverse_of(double temperature) {
     return temperature > 0 ? (float)(1 / temperature) : 1;
 }
+
+double Sleef_logd1_u10purec(double);
+
+/* Unlike libm's, this logarithm has the same bits everywhere. */
+static inline double same_log(double value) { return Sleef_logd1_u10purec(value); }
 
 #endif

@@ -1,5 +1,7 @@
 #include "core/names.h"
 
+#include "core/name_lists.h"
+
 const char *tkp_version(void) { return TKP_VERSION; }
 
 const char *tkp_isa_name(size_t index) {
@@ -19,10 +21,7 @@ const struct isa *tkp_find_isa(const char *name) {
     return found;
 }
 
-bool tkp_is_isa_name(const char *name) {
-    return strcmp(name, "scalar") == 0 || strcmp(name, "avx2") == 0 ||
-           strcmp(name, "avx512") == 0 || strcmp(name, "neon") == 0;
-}
+bool tkp_is_isa_name(const char *name) { return tkp_name_index(tkp_isa_names, name) >= 0; }
 
 /* Counts each name once, at its first build, and only if that runs here. */
 static const struct kernel *usable_kernel(size_t index) {

@@ -7,7 +7,7 @@ static tkp_status softmax_row(const tkp_context *context, struct job *job, size_
                               const void *arguments) {
     (void)context;
     float *out = output_row(*(const struct output_rows *)arguments, index);
-    struct weighing weighing = {.coldness = 1};
+    struct weighing weighing = {.inverse_temperature = 1};
     tkp_status status = tkp_survey(job, &weighing.best);
     if (status == TKP_OK) {
         job->ops->softmax(&job->row, weighing, 0, out);

@@ -13,9 +13,11 @@ static size_t maxima_size(size_t vocab) {
     return aligned_size((vocab / TILE_SIZE + LIST_PADDING) * sizeof(float));
 }
 
+static size_t bits_size(size_t vocab) { return aligned_size((vocab + LIST_PADDING) / 8); }
+
 size_t tkp_job_size(size_t vocab) {
-    return sizeof(struct job) + maxima_size(vocab) + 3 * array_size(vocab, 4) +
-           2 * array_size(vocab, 8);
+    return sizeof(struct job) + 2 * maxima_size(vocab) + bits_size(vocab) +
+           4 * array_size(vocab, 4) + 2 * array_size(vocab, 8);
 }
 
 static void *take(char **next, size_t size) {
@@ -27,6 +29,9 @@ struct job *tkp_job_in(void *memory, size_t vocab) {
     char *next = memory;
     struct job *job = take(&next, sizeof *job);
     job->maxima = take(&next, maxima_size(vocab));
+    job->edits.patches.maxima = take(&next, maxima_size(vocab));
+    job->edits.patches.bits = take(&next, bits_size(vocab));
+    job->edits.patches.logits = take(&next, array_size(vocab, 4));
     job->tokens.logits = take(&next, array_size(vocab, 4));
     job->tokens.ids = take(&next, array_size(vocab, 4));
     job->tokens.weights = take(&next, array_size(vocab, 4));

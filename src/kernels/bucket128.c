@@ -10,11 +10,10 @@ struct histogram {
 };
 
 static inline bool assign_buckets(tkp_dtype dtype, const struct job *job, uint16_t *bucket_of_id) {
-    const void *logits = job->row.logits;
     struct bucket_scale buckets = job->buckets;
     unsigned nans = 0;
     for (size_t id = 0, vocab = job->row.vocab; id < vocab; id++) {
-        float logit = tkp_load_logit(logits, dtype, id);
+        float logit = logit_at(&job->row, dtype, id);
         nans |= (unsigned)isunordered(logit, logit);
         bucket_of_id[id] = bucket_of(buckets, logit);
     }
@@ -35,8 +34,7 @@ static inline void scatter(tkp_dtype dtype, const struct row *row, const uint16_
                            size_t cut, uint32_t *next, uint64_t *records) {
     for (size_t id = 0, vocab = row->vocab; id < vocab; id++) {
         if (bucket_of_id[id] >= cut)
-            records[next[bucket_of_id[id]]++] =
-                record_of(tkp_load_logit(row->logits, dtype, id), id);
+            records[next[bucket_of_id[id]]++] = record_of(logit_at(row, dtype, id), id);
     }
 }
 
@@ -64,7 +62,7 @@ static tkp_status top_k(struct job *job, size_t k) {
 }
 
 /* The same, with a second histogram, of mass, to say how many buckets are needed. */
-static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
+static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
     struct histogram histogram;
     struct tokens *tokens = &job->tokens;
     if (!count_buckets(job, &histogram))
@@ -72,7 +70,7 @@ static tkp_status top_p(struct job *job, double p, float coldness, struct cut *n
     job->ops->collect(job, NULL, LOWEST_LOGIT, job->row.vocab);
     if (tokens->count == 0)
         return TKP_OK;
-    struct weighing weighing = weighing_of_list(job, coldness);
+    struct weighing weighing = weighing_of_list(job, inverse_temperature);
     job->ops->weigh(tokens, weighing);
     uint64_t needed = nucleus_mass(p, tokens->mass);
     uint64_t masses[TKP_MAX_BUCKETS];

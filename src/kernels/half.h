@@ -56,7 +56,9 @@ static inline uint16_t tkp_float_to_f16(float value) {
     return (uint16_t)(sign | tkp_round_off(magnitude - ((127U - 15U) << 23), 13));
 }
 
-static inline size_t tkp_dtype_size(tkp_dtype dtype) { return dtype == TKP_FLOAT32 ? 4 : 2; }
+static inline size_t tkp_dtype_size(tkp_dtype dtype) {
+    return dtype == TKP_FLOAT16 || dtype == TKP_BFLOAT16 ? 2 : 4;
+}
 
 static inline float tkp_load_logit(const void *row, tkp_dtype dtype, size_t index) {
     if (dtype == TKP_FLOAT32)

@@ -6,11 +6,6 @@
 #include "kernels/mass.h"
 #include "kernels/row.h"
 
-#include <float.h>
-
-/* The least logit that is not masked. */
-#define LOWEST_LOGIT (-FLT_MAX)
-
 /* Every array of a job has room for the vocabulary and this many entries more, so that vector code
  * may write and read past the end of a list. */
 #define LIST_PADDING (2 * TILE_SIZE)
@@ -24,7 +19,7 @@ struct tokens {
     /* Filled in by weigh(): */
     float *weights;
     uint64_t mass;
-    float coldness; /* that of the weights; 0 where there are none */
+    struct weighing weighing; /* its inverse temperature is 0 where there are no weights */
 };
 
 /* Where a list ends: with `ties` of the tokens at `logit`, leaving out `surplus` of them. The
@@ -49,6 +44,14 @@ struct job {
     float *maxima;        /* each tile's largest logit, after find_maxima() */
     void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
     struct bucket_scale buckets;
+    struct edits edits; /* the row's, if it has any */
+};
+
+/* An engine's own records, such as llama.cpp's {id, logit, p}. */
+struct records {
+    const int32_t *ids;
+    float *logits;
+    size_t stride, count; /* the stride is in members of 4 bytes */
 };
 
 /* Either slot may be NULL. Both return TKP_ERROR_ROW_NAN for a row that holds one, and otherwise
@@ -60,18 +63,21 @@ struct kernel_slots {
     tkp_status (*top_k)(struct job *job, size_t k);
     /* Lists and weighs a prefix by rank that holds the nucleus, the shortest prefix to reach
      * nucleus_mass(), and says where that ends. 0 <= p < 1. */
-    tkp_status (*top_p)(struct job *job, double p, float coldness, struct cut *nucleus);
+    tkp_status (*top_p)(struct job *job, double p, float inverse_temperature, struct cut *nucleus);
 };
 
 /* record_maxima() takes records of two floats, or of this many. */
 #define MOST_RECORD_FLOATS 3
 
-/* How closely mass_below() works. Each step is about three times slower than the last. */
+/* How closely mass_in_tiles() works. Each step is about three times slower than the last. */
 enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 
 /* The steps that kernels and the core are built from, compiled once for each instruction set.
  * primitives/primitives.h describes them. */
 struct primitives {
+    void (*edit_row)(struct job *job, const tkp_params *params);
+    void (*patch_records)(struct job *job, const tkp_params *params, struct records records,
+                          size_t vocab);
     float (*find_maxima)(struct job *job, size_t groups);
     size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
     tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
@@ -83,16 +89,17 @@ struct primitives {
     void (*trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
     void (*rank)(struct job *job);
     void (*weigh)(struct tokens *tokens, struct weighing weighing);
-    struct bracket (*mass_below)(const struct row *row, struct weighing weighing, float ceiling,
-                                 enum precision precision);
     struct bracket (*mass_in_tiles)(const struct row *row, size_t first, size_t count,
                                     struct weighing weighing, float ceiling,
                                     enum precision precision);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
-    double (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);
+    size_t (*count_unmasked)(const struct row *row);
+    double (*total_weight)(const struct row *row, struct weighing weighing);
+    void (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);
     void (*cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
     void (*mask_row)(const struct job *job, void *out);
+    void (*write_row)(const struct row *row, void *out);
     void (*unpack_records)(const float *first, size_t stride, size_t count, float *row);
     bool (*record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima);
 };
@@ -105,13 +112,10 @@ struct primitives {
 /* A kernel's file ends with KERNEL(name) = {summary, top_k, top_p}. */
 #define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)
 
-static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
-
 static inline void clear_tokens(struct tokens *tokens) {
     tokens->count = 0;
     tokens->ranked = false;
-    tokens->coldness = 0;
+    tokens->weighing.inverse_temperature = 0;
 }
 
 /* The cut that reaches `goal` within `equal` tokens of `each` mass, after those above them. */
@@ -127,12 +131,24 @@ static inline struct cut whole_list(const struct tokens *tokens) {
     return (struct cut){.logit = LOWEST_LOGIT, .count = tokens->count, .mass = tokens->mass};
 }
 
-static inline struct weighing weighing_of_list(struct job *job, float coldness) {
-    return (struct weighing){job->ops->extent(&job->tokens).highest, coldness};
+static inline float best_of_list(struct job *job) {
+    struct weighing known = job->tokens.weighing;
+    return known.inverse_temperature != 0 ? known.best : job->ops->extent(&job->tokens).highest;
+}
+
+static inline struct weighing weighing_of_list(struct job *job, float inverse_temperature) {
+    return (struct weighing){best_of_list(job), inverse_temperature};
+}
+
+/* Brackets the mass of a row's tokens below `ceiling`; of all its tokens if that is +inf. */
+static inline struct bracket mass_below(const struct primitives *ops, const struct row *row,
+                                        struct weighing weighing, float ceiling,
+                                        enum precision precision) {
+    return ops->mass_in_tiles(row, 0, row->tiles, weighing, ceiling, precision);
 }
 
 static inline uint64_t row_mass(const struct job *job, struct weighing weighing) {
-    return job->ops->mass_below(&job->row, weighing, INFINITY, PRECISION_EXACT).low;
+    return mass_below(job->ops, &job->row, weighing, INFINITY, PRECISION_EXACT).low;
 }
 
 /* The status of a row whose largest logit, from find_maxima(), is not above -inf. */

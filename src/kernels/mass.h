@@ -17,8 +17,8 @@
 #define REACH (1 - 0x1p-21)
 
 struct weighing {
-    float best;     /* the row's largest logit */
-    float coldness; /* 1 / temperature */
+    float best;                /* the row's largest logit */
+    float inverse_temperature; /* 1 / temperature */
 };
 
 /* A mass known only to lie between two values, both included. */
@@ -49,7 +49,7 @@ static inline uint64_t draw_mass(double uniform, uint64_t total) {
 
 /* About where a token has this mass, for choosing floors. */
 static inline float logit_of_mass(struct weighing weighing, double mass) {
-    return (float)(weighing.best + log(mass / UNIT_MASS) / weighing.coldness);
+    return (float)(weighing.best + log(mass / UNIT_MASS) / weighing.inverse_temperature);
 }
 
 /* A logit that every token of the nucleus reaches, given at most the row's total mass: all the

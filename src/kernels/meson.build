@@ -16,14 +16,16 @@ primitives = files(
   'primitives/cumsum.c',
   'primitives/cut.c',
   'primitives/draw.c',
-  'primitives/mask.c',
+  'primitives/edited.c',
   'primitives/mass.c',
+  'primitives/patches.c',
   'primitives/rank.c',
   'primitives/softmax.c',
   'primitives/survey.c',
   'primitives/table.c',
   'primitives/trim.c',
   'primitives/unpack.c',
+  'primitives/write.c',
 )
 
 avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']

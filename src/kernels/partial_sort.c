@@ -5,33 +5,32 @@
 
 /* Stops at a NaN too. Unrolled, since the speed of so short a loop depends on where it is linked.
  */
-static inline size_t next_above(tkp_dtype dtype, const void *logits, size_t id, size_t end,
+static inline size_t next_above(tkp_dtype dtype, const struct row *row, size_t id, size_t end,
                                 float worst) {
     for (; end - id >= 8; id += 8) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
-            if (!(tkp_load_logit(logits, dtype, id + i) <= worst))
+            if (!(logit_at(row, dtype, id + i) <= worst))
                 return id + i;
         }
     }
-    while (id < end && tkp_load_logit(logits, dtype, id) <= worst)
+    while (id < end && logit_at(row, dtype, id) <= worst)
         id++;
     return id;
 }
 
 static inline bool select_best(tkp_dtype dtype, const struct row *row, size_t k, uint64_t *heap) {
-    const void *logits = row->logits;
     size_t vocab = row->vocab;
     for (size_t id = 0; id < k; id++) {
-        float logit = tkp_load_logit(logits, dtype, id);
+        float logit = logit_at(row, dtype, id);
         if (isnan(logit))
             return false;
         heap[id] = record_of(logit, id);
     }
     tkp_make_heap(heap, k);
     float worst = record_logit(heap[0]);
-    for (size_t id = k; (id = next_above(dtype, logits, id, vocab, worst)) < vocab; id++) {
-        float logit = tkp_load_logit(logits, dtype, id);
+    for (size_t id = k; (id = next_above(dtype, row, id, vocab, worst)) < vocab; id++) {
+        float logit = logit_at(row, dtype, id);
         if (isnan(logit))
             return false;
         tkp_replace_worst(heap, k, record_of(logit, id));
@@ -49,13 +48,13 @@ static tkp_status top_k(struct job *job, size_t k) {
     return TKP_OK;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
+static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
     uint64_t mass = 0;
     for (size_t k = 64;; k *= 8) {
         tkp_status status = top_k(job, smaller(k, job->row.vocab));
         if (job->tokens.count == 0)
             return status;
-        struct weighing weighing = weighing_of_list(job, coldness);
+        struct weighing weighing = weighing_of_list(job, inverse_temperature);
         if (mass == 0)
             mass = nucleus_mass(p, row_mass(job, weighing));
         job->ops->weigh(&job->tokens, weighing);

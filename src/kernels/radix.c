@@ -79,8 +79,8 @@ static tkp_status top_k(struct job *job, size_t k) {
     return status;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
-    struct weighing weighing = {job->ops->find_maxima(job, LINE_SIZE), coldness};
+static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
+    struct weighing weighing = {job->ops->find_maxima(job, LINE_SIZE), inverse_temperature};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = row_mass(job, weighing);

@@ -100,8 +100,7 @@ void tkp_list_records(struct job *job, const uint64_t *records, size_t count) {
         float logit = record_logit(records[i]);
         tokens->ids[i] = id;
         /* A key does not hold the sign of zero. */
-        tokens->logits[i] =
-            logit != 0 ? logit : tkp_load_logit(job->row.logits, job->row.dtype, id);
+        tokens->logits[i] = logit != 0 ? logit : logit_at(&job->row, job->row.dtype, id);
     }
     clear_tokens(tokens);
     tokens->count = count;

@@ -1,7 +1,5 @@
 #include "kernels/row.h"
 
-#define CACHE_LINE 64
-
 static void copy_edge(struct row *row, size_t tile) {
     size_t size = tkp_dtype_size(row->dtype);
     struct tile_span span = row_span(row, tile);

@@ -5,13 +5,7 @@
 #ifndef TKP_ROW_H
 #define TKP_ROW_H
 
-#include "kernels/half.h"
-
-#include <math.h>
-
-#define LINE_SIZE ((size_t)16)  /* logits: a cache line of float32 */
-#define TILE_LINES ((size_t)16) /* lines in a tile */
-#define TILE_SIZE (LINE_SIZE * TILE_LINES)
+#include "kernels/edits.h"
 
 union edge {
     float wide[TILE_SIZE];
@@ -20,7 +14,8 @@ union edge {
 
 struct row {
     const void *logits;
-    tkp_dtype dtype;
+    tkp_dtype dtype;     /* or EDITED */
+    struct edits *edits; /* if it is */
     size_t vocab;
     size_t lead; /* padding before id 0: place p in the tiles holds id p - lead */
     size_t tiles;
@@ -29,6 +24,22 @@ struct row {
 
 /* The padding is -inf, which every filter ignores. */
 void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
+
+/* The dtype of the caller's logits. */
+static inline tkp_dtype stored_dtype(const struct row *row) {
+    return row->dtype == EDITED ? row->edits->dtype : row->dtype;
+}
+
+/* One token's logit. `dtype` is the row's own, passed apart so that it can be a constant. */
+static inline float logit_at(const struct row *row, tkp_dtype dtype, size_t id) {
+    if (dtype != EDITED)
+        return tkp_load_logit(row->logits, dtype, id);
+    const struct edits *edits = row->edits;
+    if (!is_allowed(edits->allowed, id))
+        return -INFINITY;
+    return is_patched(edits, id + row->lead) ? edits->patches.logits[id + row->lead]
+                                             : tkp_load_logit(row->logits, edits->dtype, id);
+}
 
 /* The part of a tile that lies inside the row. */
 struct tile_span {
@@ -60,15 +71,23 @@ struct tiling {
     const char *logits, *edges;
     size_t size; /* of a logit */
     size_t lead, inner_lines;
+    const struct row *edited; /* NULL without edits */
 };
 
 /* `dtype` is the row's own, passed apart so that it can be a constant. */
 static inline struct tiling tiling_of(const struct row *row, tkp_dtype dtype) {
-    return (struct tiling){row->logits, (const char *)row->edges, tkp_dtype_size(dtype), row->lead,
-                           row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0};
+    return (struct tiling){row->logits,
+                           (const char *)row->edges,
+                           tkp_dtype_size(dtype),
+                           row->lead,
+                           row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0,
+                           dtype == EDITED ? row : NULL};
 }
 
+/* In a row with edits, what line_at() or tile_at() gives is valid only until the next call. */
 static inline const void *line_at(struct tiling tiling, size_t line) {
+    if (tiling.edited)
+        return tiling.edited->edits->read_line(tiling.edited, line);
     if (__builtin_expect(line - TILE_LINES < tiling.inner_lines, 1))
         return tiling.logits + (line * LINE_SIZE - tiling.lead) * tiling.size;
     const char *edge = tiling.edges + (line < TILE_LINES ? 0 : sizeof(union edge));
@@ -76,12 +95,19 @@ static inline const void *line_at(struct tiling tiling, size_t line) {
 }
 
 static inline const void *tile_at(struct tiling tiling, size_t tile) {
+    if (tiling.edited)
+        return tiling.edited->edits->read_tile(tiling.edited, tile);
     return line_at(tiling, tile * TILE_LINES);
 }
 
 /* Calls an inline function with a constant dtype as its first argument, so that its loops are
  * compiled once for each and never test it. */
 #define WITH_DTYPE(dtype, function, ...)                                                           \
+    ((dtype) == EDITED ? function(EDITED, __VA_ARGS__)                                             \
+                       : WITH_STORED_DTYPE(dtype, function, __VA_ARGS__))
+
+/* The same for a dtype that is not EDITED. */
+#define WITH_STORED_DTYPE(dtype, function, ...)                                                    \
     ((dtype) == TKP_FLOAT32   ? function(TKP_FLOAT32, __VA_ARGS__)                                 \
      : (dtype) == TKP_FLOAT16 ? function(TKP_FLOAT16, __VA_ARGS__)                                 \
                               : function(TKP_BFLOAT16, __VA_ARGS__))

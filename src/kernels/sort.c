@@ -5,7 +5,7 @@
 static inline bool pack_row(tkp_dtype dtype, const struct row *row, uint64_t *records) {
     bool has_nan = false;
     for (size_t id = 0, vocab = row->vocab; id < vocab; id++) {
-        float logit = tkp_load_logit(row->logits, dtype, id);
+        float logit = logit_at(row, dtype, id);
         has_nan |= isnan(logit);
         records[id] = record_of(logit, id);
     }
@@ -21,10 +21,10 @@ static tkp_status top_k(struct job *job, size_t k) {
     return TKP_OK;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
+static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
     tkp_status status = top_k(job, job->row.vocab);
     if (job->tokens.count > 0) {
-        job->ops->weigh(&job->tokens, weighing_of_list(job, coldness));
+        job->ops->weigh(&job->tokens, weighing_of_list(job, inverse_temperature));
         *nucleus = tkp_end_at_mass(&job->tokens, nucleus_mass(p, job->tokens.mass));
     }
     return status;

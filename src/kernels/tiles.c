@@ -25,7 +25,7 @@ static tkp_status top_k(struct job *job, size_t k) {
 
 static double rough_mass(const struct job *job, const struct row *row, struct weighing weighing,
                          float ceiling) {
-    return (double)job->ops->mass_below(row, weighing, ceiling, PRECISION_ROUGH).high;
+    return (double)mass_below(job->ops, row, weighing, ceiling, PRECISION_ROUGH).high;
 }
 
 /* A floor that the nucleus very likely reaches, and few other tokens do. */
@@ -52,7 +52,7 @@ static float guess_floor(struct job *job, struct weighing weighing, double p, si
         float floor = low / 2 + high / 2;
         double below = stands_for * rough_mass(job, &sample, weighing, floor);
         double one_more =
-            stands_for * UNIT_MASS * expf((floor - weighing.best) * weighing.coldness);
+            stands_for * UNIT_MASS * expf((floor - weighing.best) * weighing.inverse_temperature);
         bool fits = below + 2 * sqrt(below * one_more) + one_more <= (1 - p) * total;
         *(fits ? &low : &high) = floor;
     }
@@ -68,7 +68,7 @@ static bool tail_from_maxima(const struct job *job, struct weighing weighing, fl
     struct row maxima;
     float light = fminf(logit_of_mass(weighing, spare / TILE_SIZE / 48), floor);
     tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
-    *tail = job->ops->mass_below(&maxima, weighing, light, PRECISION_ROUGH);
+    *tail = mass_below(job->ops, &maxima, weighing, light, PRECISION_ROUGH);
     tail->high *= TILE_SIZE;
     size_t heavy_count = 0;
     for (size_t tile = 0; tile < row->tiles; tile++)
@@ -118,16 +118,16 @@ static bool cut_above(struct job *job, struct weighing weighing, double p, float
         verdict = try_cut(job, p, tail, nucleus);
     for (enum precision precision = first_precision(head->count, vocab); verdict == UNSETTLED;
          precision++) {
-        tail = job->ops->mass_below(&job->row, weighing, floor, precision);
+        tail = mass_below(job->ops, &job->row, weighing, floor, precision);
         verdict = try_cut(job, p, tail, nucleus);
     }
     *total = head->mass + tail.low;
     return verdict == SETTLED;
 }
 
-static tkp_status top_p(struct job *job, double p, float coldness, struct cut *nucleus) {
+static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
     size_t groups = groups_for(&job->row, 2048);
-    struct weighing weighing = {job->ops->find_maxima(job, groups), coldness};
+    struct weighing weighing = {job->ops->find_maxima(job, groups), inverse_temperature};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = 0;

@@ -1,5 +1,6 @@
 #include "profile/rule.h"
 
+#include "core/name_lists.h"
 #include "profile/refusal.h"
 
 #include <math.h>
@@ -7,17 +8,10 @@
 
 typedef const char *name_list(size_t index);
 
-static const char *dtype_name(size_t index) {
-    static const char *const names[] = {
-        [TKP_FLOAT32] = "float32", [TKP_FLOAT16] = "float16", [TKP_BFLOAT16] = "bfloat16", NULL};
-    return names[index];
-}
+static const char *dtype_name(size_t index) { return tkp_dtype_names[index]; }
 
 /* Every set, not only this processor's: a profile from another machine must load. */
-static const char *isa_name(size_t index) {
-    static const char *const names[] = {"scalar", "avx2", "avx512", "neon", NULL};
-    return names[index];
-}
+static const char *isa_name(size_t index) { return tkp_isa_names[index]; }
 
 static const char *key_name(size_t index) {
     static const char *const names[] = {"k", "p", "vocab", "dtype", "kernel", "isa", "note", NULL};

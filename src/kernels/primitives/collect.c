@@ -71,12 +71,13 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, struct tiling tiling, const uint32
     return count;
 }
 
-/* Appends the hits of `count` lines, either those listed or those from `first` on. NaN is a hit. */
+/* Appends the hits of `count` lines: either those listed, or those from `first` on, which lie at
+ * `logits`. NaN is a hit. */
 VEC_INLINE size_t append_hits(tkp_dtype dtype, struct tiling tiling, const uint32_t *listed,
-                              uint32_t first, size_t count, vf floor, struct tokens to) {
+                              const char *logits, uint32_t first, size_t count, vf floor,
+                              struct tokens to) {
     vf values[BATCH_LINES * LINE_VECTORS];
     uint32_t lines[BATCH_LINES];
-    const char *logits = listed ? NULL : line_at(tiling, first);
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
         lines[i] = listed ? listed[i] : first + (uint32_t)i;
@@ -100,25 +101,42 @@ VEC_INLINE size_t append_hits(tkp_dtype dtype, struct tiling tiling, const uint3
     return to.count;
 }
 
+VEC_INLINE size_t collect_tile(tkp_dtype dtype, struct tiling tiling, uint32_t tile, vf floor,
+                               bool dense, struct tokens to) {
+    const char *logits = tile_at(tiling, tile);
+    size_t line_bytes = LINE_SIZE * tiling.size;
+    uint32_t first = tile * TILE_LINES;
+    if (dense) {
+        UNROLL(1)
+        for (uint32_t line = 0; line < TILE_LINES; line += BATCH_LINES)
+            to.count = append_hits(dtype, tiling, NULL, logits + line * line_bytes, first + line,
+                                   BATCH_LINES, floor, to);
+        return to.count;
+    }
+    for (unsigned lines = lines_with_hits(dtype, logits, floor); lines; lines &= lines - 1) {
+        uint32_t line = (uint32_t)__builtin_ctz(lines);
+        to.count = append_hits(dtype, tiling, NULL, logits + line * line_bytes, first + line, 1,
+                               floor, to);
+    }
+    return to.count;
+}
+
 VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
                                 size_t tile_count, vf floor, bool dense, struct tokens to) {
     struct tiling tiling = tiling_of(row, dtype);
-    if (dense) {
-        for (size_t i = 0; i < tile_count; i++) {
-            uint32_t first = tiles[i] * TILE_LINES;
-            UNROLL(1)
-            for (uint32_t line = 0; line < TILE_LINES; line += BATCH_LINES)
-                to.count = append_hits(dtype, tiling, NULL, first + line, BATCH_LINES, floor, to);
-        }
+    /* An edited tile is gone once the next is read, so its lines cannot wait in a list. */
+    if (dense || dtype == EDITED) {
+        for (size_t i = 0; i < tile_count; i++)
+            to.count = collect_tile(dtype, tiling, tiles[i], floor, dense, to);
         return to.count;
     }
     uint32_t lines[2 * CHUNK_TILES * TILE_LINES];
     size_t line_count = sift_lines(dtype, tiling, tiles, tile_count, floor, lines);
     size_t done = 0;
     for (; line_count - done >= BATCH_LINES; done += BATCH_LINES)
-        to.count = append_hits(dtype, tiling, lines + done, 0, BATCH_LINES, floor, to);
+        to.count = append_hits(dtype, tiling, lines + done, NULL, 0, BATCH_LINES, floor, to);
     for (; done < line_count; done++)
-        to.count = append_hits(dtype, tiling, lines + done, 0, 1, floor, to);
+        to.count = append_hits(dtype, tiling, lines + done, NULL, 0, 1, floor, to);
     return to.count;
 }
 

@@ -34,5 +34,5 @@ VEC_INLINE void cumsum(tkp_dtype dtype, const char *values, size_t count, float 
 }
 
 void PER_ISA(tkp_cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out) {
-    WITH_DTYPE(dtype, cumsum, values, count, out);
+    WITH_STORED_DTYPE(dtype, cumsum, values, count, out);
 }

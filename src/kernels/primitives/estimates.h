@@ -1,5 +1,5 @@
-/* Two cheap stand-ins for exp, with bounds on their error. They only ever bracket a sum: an answer
- * is taken from them when both ends of the bracket give the same one. */
+/* Two cheap stand-ins for exp, with bounds on their error. For mass they only bracket a sum: an
+ * answer is taken from them when both ends of the bracket give the same one. */
 #ifndef TKP_ESTIMATES_H
 #define TKP_ESTIMATES_H
 
@@ -18,7 +18,7 @@ struct estimator {
 };
 
 static inline struct estimator estimator_of(struct weighing weighing) {
-    float slope = (float)(weighing.coldness * 1.4426950408889634);
+    float slope = (float)(weighing.inverse_temperature * 1.4426950408889634);
     double best_power = (double)weighing.best * slope;
     bool rough_holds = fabs(best_power) < 0x1p14;
     return (struct estimator){weighing.best, slope,
@@ -37,18 +37,29 @@ VEC_INLINE vf rough_weights(vf logits, struct estimator estimator) {
 /* Adding this rounds a power to a whole number, and leaves that in the low bits. */
 #define FINE_BIAS 0x1.8p23F
 
-/* That whole power of two, times the minimax polynomial of degree 5 for the rest. */
-VEC_INLINE vf fine_weights(vf logits, struct estimator estimator) {
+VEC_INLINE vf multiply_add(vf a, vf b, float c, bool fused) {
+    return fused ? vf_fused(a, b, vf_splat(c)) : vf_mul_add(a, b, vf_splat(c));
+}
+
+/* That whole power of two, times the minimax polynomial of degree 5 for the rest, among those that
+ * give the best token exactly 1. With `fused`, the bits are the same on every instruction set. */
+VEC_INLINE vf polynomial_weights(vf below_best, struct estimator estimator, float least_power,
+                                 bool fused) {
     vf slope = vf_splat(estimator.slope);
-    vf below_best = vf_max(logits - estimator.best, vf_splat(LEAST_POWER / estimator.slope));
-    vf biased = vf_mul_add(below_best, slope, vf_splat(FINE_BIAS));
-    vf rest = vf_mul_add(below_best, slope, FINE_BIAS - biased);
-    vf value = vf_mul_add(rest, vf_splat(0.00132764713F), vf_splat(0.00967554282F));
-    value = vf_mul_add(value, rest, vf_splat(0.0555071346F));
-    value = vf_mul_add(value, rest, vf_splat(0.240221202F));
-    value = vf_mul_add(value, rest, vf_splat(0.693146944F));
-    value = vf_mul_add(value, rest, vf_splat(1.00000012F));
+    below_best = vf_max(below_best, vf_splat(least_power / estimator.slope));
+    vf biased = multiply_add(below_best, slope, FINE_BIAS, fused);
+    vf rest = fused ? vf_fused(below_best, slope, FINE_BIAS - biased)
+                    : vf_mul_add(below_best, slope, FINE_BIAS - biased);
+    vf value = multiply_add(rest, vf_splat(0.00132647273F), 0.00967151299F, fused);
+    value = multiply_add(value, rest, 0.0555073358F, fused);
+    value = multiply_add(value, rest, 0.240222424F, fused);
+    value = multiply_add(value, rest, 0.693147004F, fused);
+    value = multiply_add(value, rest, 1, fused);
     return vf_from_bits(vf_bits(value) + (vf_bits(biased) << 23));
+}
+
+VEC_INLINE vf fine_weights(vf logits, struct estimator estimator) {
+    return polynomial_weights(logits - estimator.best, estimator, LEAST_POWER, false);
 }
 
 /* The relative error of a sum of fine weights, against SLEEF's.

@@ -3,11 +3,11 @@
 #include "kernels/primitives/weights.h"
 
 void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
-    if (tokens->coldness == weighing.coldness)
+    if (tokens->weighing.inverse_temperature == weighing.inverse_temperature)
         return;
     pad_list(tokens->logits, tokens->count, -INFINITY);
     tokens->mass = 0;
-    tokens->coldness = weighing.coldness;
+    tokens->weighing = weighing;
     for (size_t i = 0; i < tokens->count; i += FIXED_SUM_SPAN) {
         size_t count = smaller(FIXED_SUM_SPAN, tokens->count - i);
         weigh_span(tokens->logits + i, count, weighing, tokens->weights + i);
@@ -131,9 +131,4 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
     double sum = WITH_DTYPE(row->dtype, estimated_sum, row, first, end, estimator, ceiling, 1);
     double error = sum * fine_error(sum, tokens);
     return bracket_of(sum - error, sum + error, tokens);
-}
-
-struct bracket PER_ISA(tkp_mass_below)(const struct row *row, struct weighing weighing,
-                                       float ceiling, enum precision precision) {
-    return PER_ISA(tkp_mass_in_tiles)(row, 0, row->tiles, weighing, ceiling, precision);
 }

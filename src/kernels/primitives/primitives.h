@@ -5,6 +5,17 @@
 #include "kernels/kernel.h"
 #include "kernels/vec/vec.h"
 
+/* Makes the job's row an EDITED one. Uses the list and scratch[0]. */
+void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
+
+/* Its step that works out the patches. */
+void PER_ISA(tkp_patch_row)(struct job *job, const tkp_params *params);
+
+/* Makes the same patches to records, in place. The job fits `vocab`, which is above every id that
+ * `params` lists. */
+void PER_ISA(tkp_patch_records)(struct job *job, const tkp_params *params, struct records records,
+                                size_t vocab);
+
 /* Returns the row's largest logit, or NaN if it holds one, and stores each tile's in job->maxima.
  * It also deals the logits into `groups` disjoint groups, neighbours into different ones, and
  * leaves their maxima in scratch[1]. `groups` is LINE_SIZE times a number from 1 to that of the
@@ -47,11 +58,7 @@ void PER_ISA(tkp_rank)(struct job *job);
 /* Fills in the list's weights and mass, unless it has them at this temperature. */
 void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing);
 
-/* Brackets the mass of the tokens below `ceiling`; of all tokens if that is +inf. */
-struct bracket PER_ISA(tkp_mass_below)(const struct row *row, struct weighing weighing,
-                                       float ceiling, enum precision precision);
-
-/* The same for `count` tiles from `first` on. */
+/* Brackets the mass below `ceiling` in `count` tiles from `first` on; all of it if that is +inf. */
 struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, size_t count,
                                           struct weighing weighing, float ceiling,
                                           enum precision precision);
@@ -63,16 +70,24 @@ size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, 
 /* The id drawn from the whole row. Uses both scratches. */
 size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform);
 
-/* Writes the weights divided by `total`, or by their sum if that is 0, and returns their sum. The
- * bits are the same on every instruction set, at any alignment and in any order of the logits. */
-double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
-                            float *out);
+size_t PER_ISA(tkp_count_unmasked)(const struct row *row);
+
+/* The softmax's denominator. The bits are the same on every instruction set, at any alignment and
+ * in any order of the logits. */
+double PER_ISA(tkp_total_weight)(const struct row *row, struct weighing weighing);
+
+/* Writes the weights of a row without edits, divided by `total`, or by their sum if that is 0. */
+void PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
+                          float *out);
 
 void PER_ISA(tkp_cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
 
 /* Writes the row with -inf for every token that is not listed. `out` may be the row itself. Uses
  * scratch[0]. */
 void PER_ISA(tkp_mask_row)(const struct job *job, void *out);
+
+/* Writes the whole row, with its edits. `out` may be the row itself. */
+void PER_ISA(tkp_write_row)(const struct row *row, void *out);
 
 /* Copies floats that lie `stride` floats apart. */
 void PER_ISA(tkp_unpack_records)(const float *first, size_t stride, size_t count, float *row);
@@ -87,6 +102,9 @@ bool PER_ISA(tkp_record_maxima)(const float *first, size_t stride, size_t tiles,
  * address is known, which would run the iterations one after another. */
 #define BATCH_VECTORS ((size_t)8)
 #define BATCH_SIZE (BATCH_VECTORS * VEC_LANES)
+
+/* How far to unroll a loop over a tile's vectors: fully, except where they are many. */
+#define TILE_UNROLL 32
 
 VEC_INLINE void load_batch(const float *from, vf *batch) {
     UNROLL(16)

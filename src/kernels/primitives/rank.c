@@ -204,5 +204,5 @@ void PER_ISA(tkp_rank)(struct job *job) {
     else
         rank_long(job);
     job->tokens.ranked = true;
-    job->tokens.coldness = 0;
+    job->tokens.weighing.inverse_temperature = 0;
 }

@@ -1,53 +1,83 @@
-/* Softmax: one exp pass, whose total is an integer, then one pass to scale. */
+/* Softmax: one pass of a polynomial exp, whose total is an integer, then one pass to scale.
+ *
+ * No token is kept or drawn by these weights, so they need not be SLEEF's. They need only their
+ * tolerance, and the same bits on every instruction set. */
+#include "kernels/primitives/estimates.h"
 #include "kernels/primitives/weights.h"
 
 /* Finer than mass: 2^22 tokens may each round by 2^-45, and the sum must be within 1e-6. */
 #define TOTAL_BITS 44
-#define TOTAL_SPAN ((size_t)512) /* the most weights that a fixed_sum of those bits can take */
+#define TOTAL_TILES ((size_t)2) /* the most that a fixed_sum of those bits can take */
 
-/* It can reach 2^66, so it is kept in two parts. */
-struct total {
-    uint64_t high, low;
-};
+/* Weights stop falling here, since denormals are slow. One that does is written as 0. */
+#define LEAST_SOFTMAX_POWER (-125.0F)
+#define LEAST_SOFTMAX_WEIGHT 0x1.01p-125F
 
-static void add_weights(struct total *total, const float *weights, size_t count) {
-    for (size_t i = 0; i < count; i += TOTAL_SPAN) {
-        uint64_t sum = sum_span(weights + i, smaller(TOTAL_SPAN, count - i), TOTAL_BITS);
-        total->low += sum & UINT32_MAX;
-        total->high += (sum >> 32) + (total->low >> 32);
-        total->low &= UINT32_MAX;
+/* Adds a tile's weights to `sum`, and stores them unless `weights` is NULL. */
+VEC_INLINE struct fixed_sum add_tile(tkp_dtype dtype, const void *logits,
+                                     struct estimator estimator, struct fixed_sum sum,
+                                     float *weights) {
+    UNROLL(4)
+    for (size_t i = 0; i < TILE_SIZE; i += VEC_LANES) {
+        vf below_best = distance_below(vf_load_logits(logits, dtype, i), estimator.best);
+        vf weight = polynomial_weights(below_best, estimator, LEAST_SOFTMAX_POWER, true);
+        if (weights)
+            vf_store(weights + i, weight);
+        sum = fixed_add(sum, weight, TOTAL_BITS);
     }
+    return sum;
 }
 
-static double write_weights(const struct row *row, struct weighing weighing, float *out) {
-    struct total total = {0, 0};
-    for (size_t tile = 0, count = 0; tile < row->tiles; tile += count) {
-        float edge[TILE_SIZE];
-        bool is_edge = tile == 0 || tile == row->tiles - 1;
-        struct tile_span span = row_span(row, tile);
-        float *weights = is_edge ? edge : out + span.first_id;
-        count = is_edge ? 1 : smaller(BLOCK_TILES, row->tiles - 1 - tile);
-        WITH_DTYPE(row->dtype, weigh_tiles, row, tile, count, weighing, weights);
-        add_weights(&total, weights, count * TILE_SIZE);
-        if (is_edge)
-            memcpy(out + span.first_id, edge + span.padding, span.count * sizeof *out);
+VEC_INLINE struct fixed_sum write_tile(tkp_dtype dtype, const struct row *row, size_t tile,
+                                       struct estimator estimator, struct fixed_sum sum,
+                                       float *out) {
+    float edge[TILE_SIZE];
+    struct tile_span span = row_span(row, tile);
+    bool is_whole = span.count == TILE_SIZE;
+    sum = add_tile(dtype, tile_at(tiling_of(row, dtype), tile), estimator, sum,
+                   is_whole ? out + span.first_id : edge);
+    if (!is_whole)
+        memcpy(out + span.first_id, edge + span.padding, span.count * sizeof *out);
+    return sum;
+}
+
+VEC_INLINE double sum_weights(tkp_dtype dtype, const struct row *row, struct estimator estimator,
+                              bool writes, float *out) {
+    struct tiling tiling = tiling_of(row, dtype);
+    /* The total can reach 2^66, so it is kept in two parts. */
+    uint64_t high = 0;
+    uint64_t low = 0;
+    for (size_t first = 0; first < row->tiles; first += TOTAL_TILES) {
+        struct fixed_sum sum = {vu_zero(), vu_zero()};
+        size_t end = smaller(first + TOTAL_TILES, row->tiles);
+        UNROLL(1)
+        for (size_t tile = first; tile < end; tile++)
+            sum = writes ? write_tile(dtype, row, tile, estimator, sum, out)
+                         : add_tile(dtype, tile_at(tiling, tile), estimator, sum, NULL);
+        uint64_t more = fixed_total(sum, (end - first) * TILE_SIZE, TOTAL_BITS);
+        high += more >> 32;
+        low += more & UINT32_MAX;
     }
-    return ((double)total.high * 0x1p32 + (double)total.low) / (double)((uint64_t)1 << TOTAL_BITS);
+    double total = (double)(high + (low >> 32)) * 0x1p32 + (double)(low & UINT32_MAX);
+    return total / (double)((uint64_t)1 << TOTAL_BITS);
+}
+
+double PER_ISA(tkp_total_weight)(const struct row *row, struct weighing weighing) {
+    return WITH_DTYPE(row->dtype, sum_weights, row, estimator_of(weighing), false, NULL);
 }
 
 VEC_INLINE void scale_span(float *weights, size_t count, float scale) {
     for (size_t i = 0; i < count; i++)
-        weights[i] = (weights[i] < LEAST_WEIGHT ? 0 : weights[i]) * scale;
+        weights[i] = (weights[i] < LEAST_SOFTMAX_WEIGHT ? 0 : weights[i]) * scale;
 }
 
-double PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
-                            float *out) {
-    double sum = write_weights(row, weighing, out);
+void PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
+                          float *out) {
+    double sum = WITH_STORED_DTYPE(row->dtype, sum_weights, row, estimator_of(weighing), true, out);
     float scale = (float)(1 / (total > 0 ? total : sum));
     /* From the end, which is still in the cache. */
     size_t left = row->vocab;
     for (; left >= TILE_SIZE; left -= TILE_SIZE)
         scale_span(out + left - TILE_SIZE, TILE_SIZE, scale);
     scale_span(out, left, scale);
-    return sum;
 }

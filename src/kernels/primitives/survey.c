@@ -1,4 +1,5 @@
-/* Two cheap looks at a row, from which kernels choose a floor: tile maxima, and a sample. */
+/* Cheap looks at a row: tile maxima and a sample, from which kernels choose a floor, and a count.
+ */
 #include "kernels/primitives/primitives.h"
 
 /* Both of these find the largest logit in each column of a tile, and clear a lane of the mask that
@@ -64,8 +65,9 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
     for (size_t tile = 0, tiles = row->tiles, group = 0; tile < tiles; tile++) {
         const void *logits = tile_at(tiling, tile);
         vf columns[LINE_VECTORS];
-        numbers = vm_and(numbers, dtype == TKP_FLOAT32 ? wide_maxima(logits, columns)
-                                                       : narrow_maxima(dtype, logits, columns));
+        numbers =
+            vm_and(numbers, tiling.size == sizeof(float) ? wide_maxima(logits, columns)
+                                                         : narrow_maxima(dtype, logits, columns));
         vf largest = columns[0];
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++, group += VEC_LANES) {
@@ -109,4 +111,22 @@ size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *samp
     lines = smaller(lines, row->vocab / LINE_SIZE + 1);
     WITH_DTYPE(row->dtype, take_sample, row, lines, sample);
     return lines * LINE_SIZE;
+}
+
+VEC_INLINE size_t count_unmasked(tkp_dtype dtype, const struct row *row) {
+    struct tiling tiling = tiling_of(row, dtype);
+    vu counts[2] = {vu_zero(), vu_zero()};
+    for (size_t tile = 0; tile < row->tiles; tile++) {
+        const void *logits = tile_at(tiling, tile);
+        UNROLL(16)
+        for (size_t v = 0; v < TILE_SIZE / VEC_LANES; v++) {
+            vf values = vf_load_logits(logits, dtype, v * VEC_LANES);
+            counts[v % 2] = vu_increment(vf_greater(values, vf_splat(-INFINITY)), counts[v % 2]);
+        }
+    }
+    return vu_sum(counts[0] + counts[1]);
+}
+
+size_t PER_ISA(tkp_count_unmasked)(const struct row *row) {
+    return WITH_DTYPE(row->dtype, count_unmasked, row);
 }

@@ -1,6 +1,8 @@
 #include "kernels/primitives/primitives.h"
 
 const struct primitives PER_ISA(tkp_primitives) = {
+    .edit_row = PER_ISA(tkp_edit_row),
+    .patch_records = PER_ISA(tkp_patch_records),
     .find_maxima = PER_ISA(tkp_find_maxima),
     .take_sample = PER_ISA(tkp_take_sample),
     .collect = PER_ISA(tkp_collect),
@@ -12,13 +14,15 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .trim = PER_ISA(tkp_trim),
     .rank = PER_ISA(tkp_rank),
     .weigh = PER_ISA(tkp_weigh),
-    .mass_below = PER_ISA(tkp_mass_below),
     .mass_in_tiles = PER_ISA(tkp_mass_in_tiles),
     .draw_from_list = PER_ISA(tkp_draw_from_list),
     .draw_from_row = PER_ISA(tkp_draw_from_row),
+    .count_unmasked = PER_ISA(tkp_count_unmasked),
+    .total_weight = PER_ISA(tkp_total_weight),
     .softmax = PER_ISA(tkp_softmax),
     .cumsum = PER_ISA(tkp_cumsum),
     .mask_row = PER_ISA(tkp_mask_row),
+    .write_row = PER_ISA(tkp_write_row),
     .unpack_records = PER_ISA(tkp_unpack_records),
     .record_maxima = PER_ISA(tkp_record_maxima),
 };

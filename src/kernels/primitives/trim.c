@@ -27,7 +27,7 @@ void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
     struct tokens list = *tokens;
     size_t first = ties == TKP_TIES_KEEP ? cut.surplus : 0;
     struct tie_window window = {0, first, first + cut.ties};
-    bool keeps_weights = list.coldness != 0 && cut.mass != 0;
+    bool keeps_weights = list.weighing.inverse_temperature != 0 && cut.mass != 0;
     pad_list(list.logits, list.count, -INFINITY);
     for (size_t i = 0, count = 0; count < cut.count && i < list.count; i += VEC_LANES) {
         vf logits = vf_load(list.logits + i);
@@ -44,5 +44,5 @@ void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
     }
     tokens->count = cut.count;
     tokens->mass = cut.mass;
-    tokens->coldness = keeps_weights ? list.coldness : 0;
+    tokens->weighing.inverse_temperature = keeps_weights ? list.weighing.inverse_temperature : 0;
 }

@@ -5,16 +5,18 @@
 #include "kernels/primitives/primitives.h"
 
 /* Below this, exp would be a denormal, which is slow to make and far too small to matter. A masked
- * token therefore weighs just under LEAST_WEIGHT, which is no mass at all. */
+ * token therefore has a tiny weight, and no mass at all. */
 #define LEAST_EXPONENT (-87.0F)
-#define LEAST_WEIGHT 1.7e-38F
+
+/* inf - inf is NaN, which the minimum turns into 0: tokens at +inf share all the mass. */
+VEC_INLINE vf distance_below(vf logits, float best) { return vf_min(logits - best, vf_splat(0)); }
 
 VEC_INLINE void write_exponents(tkp_dtype dtype, const void *logits, size_t count,
                                 struct weighing weighing, float *exponents) {
     for (size_t i = 0; i < count; i += VEC_LANES) {
-        /* inf - inf is NaN, which the minimum turns into 0: tokens at +inf share all the mass. */
-        vf below_best = vf_min(vf_load_logits(logits, dtype, i) - weighing.best, vf_splat(0));
-        vf_store(exponents + i, vf_max(below_best * weighing.coldness, vf_splat(LEAST_EXPONENT)));
+        vf below_best = distance_below(vf_load_logits(logits, dtype, i), weighing.best);
+        vf_store(exponents + i,
+                 vf_max(below_best * weighing.inverse_temperature, vf_splat(LEAST_EXPONENT)));
     }
 }
 

@@ -29,6 +29,7 @@ VEC_INLINE vf vf_load_bf16(const uint16_t *from) {
 }
 
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return _mm256_fmadd_ps(a, b, c); }
+VEC_INLINE vf vf_fused(vf a, vf b, vf c) { return vf_mul_add(a, b, c); }
 VEC_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
 VEC_INLINE vf vf_min(vf a, vf b) { return _mm256_min_ps(a, b); }
 VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm256_max_epi32((__m256i)a, (__m256i)b); }
@@ -41,6 +42,10 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return (vm)_mm256_set1_epi32(-1); }
+VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) {
+    vu lane_bits = (vu){1, 2, 4, 8, 16, 32, 64, 128} << first;
+    return (vm)((lane_bits & word) == lane_bits);
+}
 VEC_INLINE vm vm_and(vm a, vm b) { return _mm256_and_ps(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _mm256_or_ps(a, b); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return (unsigned)_mm256_movemask_ps(mask); }

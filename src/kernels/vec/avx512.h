@@ -25,6 +25,7 @@ VEC_INLINE vf vf_load_bf16(const uint16_t *from) {
 }
 
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return _mm512_fmadd_ps(a, b, c); }
+VEC_INLINE vf vf_fused(vf a, vf b, vf c) { return vf_mul_add(a, b, c); }
 VEC_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
 VEC_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
 VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)_mm512_max_epi32((__m512i)a, (__m512i)b); }
@@ -37,6 +38,7 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return 0xFFFF; }
+VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) { return (vm)(word >> first); }
 VEC_INLINE vm vm_and(vm a, vm b) { return _kand_mask16(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _kor_mask16(a, b); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }

@@ -19,6 +19,7 @@ VEC_INLINE vf vf_load_f16(const uint16_t *from) {
 VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return (vf)vshll_n_u16(vld1_u16(from), 16); }
 
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
+VEC_INLINE vf vf_fused(vf a, vf b, vf c) { return vf_mul_add(a, b, c); }
 VEC_INLINE vf vf_max(vf a, vf b) { return vmaxq_f32(a, b); }
 VEC_INLINE vf vf_min(vf a, vf b) { return vminnmq_f32(a, b); }
 VEC_INLINE vf vf_max_positive(vf a, vf b) { return (vf)vmaxq_s32((int32x4_t)a, (int32x4_t)b); }
@@ -31,6 +32,9 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return vdupq_n_u32(UINT32_MAX); }
+VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) {
+    return vtstq_u32(vdupq_n_u32(word), (vu){1, 2, 4, 8} << first);
+}
 VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
 

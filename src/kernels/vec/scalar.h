@@ -17,6 +17,15 @@ VEC_INLINE vf vf_loaded_once(vf value) { return value; }
 /* Fused or not, so only for estimates. */
 VEC_INLINE vf vf_mul_add(vf a, vf b, vf c) { return a * b + c; }
 
+/* Rounded once, unless the processor cannot: libm would then take a hundred times as long. */
+VEC_INLINE vf vf_fused(vf a, vf b, vf c) {
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("fma"))
+        return a * b + c;
+#endif
+    return fmaf(a, b, c);
+}
+
 /* Where VEC_MAX_KEEPS_NAN is true, a NaN on either side wins, and scans need no test for one. */
 #define VEC_MAX_KEEPS_NAN false
 VEC_INLINE vf vf_max(vf a, vf b) { return a > b ? a : b; }
@@ -34,6 +43,10 @@ VEC_INLINE vm vf_not_less(vf a, vf b) { return !(a < b); } /* true for NaN */
 VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) { return mask & !isunordered(a, b); }
 
 VEC_INLINE vm vm_all(void) { return true; }
+
+/* Lane i is bit `first` + i of the word. `first` is a multiple of the lanes. */
+VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) { return word >> first & 1; }
+
 VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
 VEC_INLINE unsigned vm_lanes(vm mask) { return mask; } /* bit i is lane i */

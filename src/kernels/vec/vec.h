@@ -56,7 +56,7 @@ VEC_INLINE void vu_compress(uint32_t *to, unsigned lanes, vu value) {
 }
 
 VEC_INLINE vf vf_load_logits(const void *logits, tkp_dtype dtype, size_t index) {
-    if (dtype == TKP_FLOAT32)
+    if (tkp_dtype_size(dtype) == sizeof(float))
         return vf_load((const float *)logits + index);
     const uint16_t *halves = (const uint16_t *)logits + index;
     return dtype == TKP_FLOAT16 ? vf_load_f16(halves) : vf_load_bf16(halves);

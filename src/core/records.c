@@ -1,4 +1,5 @@
 /* The calls for engines that hold their logits inside records. */
+#include "core/arguments.h"
 #include "core/context.h"
 #include "core/error.h"
 #include "core/workspace.h"
@@ -18,6 +19,46 @@ tkp_status tkp_unpack_records(const tkp_context *context, const float *first_log
                               size_t record_size, size_t count, float *row, tkp_error *error) {
     TRY(check_records(context, first_logit, record_size, count, row, error));
     context->isa->ops->unpack_records(first_logit, record_size / sizeof(float), count, row);
+    return TKP_OK;
+}
+
+static size_t past_highest_id(const int32_t *ids, size_t count, size_t least) {
+    int32_t highest = -1;
+    for (size_t i = 0; i < count; i++)
+        highest = ids[i] > highest ? ids[i] : highest;
+    return larger((size_t)(highest + 1), least);
+}
+
+static tkp_status patch_records(tkp_context *context, const tkp_params *params,
+                                struct records records, tkp_error *error) {
+    size_t vocab = past_highest_id(params->logit_bias.ids, params->logit_bias.count, records.count);
+    vocab = past_highest_id(params->prompt.ids, penalised_prompt(params).count, vocab);
+    vocab = past_highest_id(params->history.ids, penalised_history(params).count, vocab);
+    TRY(tkp_reserve(context, vocab, error));
+    context->isa->ops->patch_records(tkp_job_in(context->workspace, vocab), params, records, vocab);
+    return TKP_OK;
+}
+
+tkp_status tkp_edit_records(tkp_context *context, const tkp_params *params, const int32_t *first_id,
+                            float *first_logit, size_t record_size, size_t count,
+                            tkp_error *error) {
+    struct params_array array;
+    TRY(check_records(context, first_logit, record_size, count, first_logit, error));
+    if (count > TKP_MAX_VOCAB)
+        return BAD_ARGUMENT(error, "count must be at most %d", TKP_MAX_VOCAB);
+    TRY(tkp_check_params(1, TKP_MAX_VOCAB, params, 1, &array, error));
+    if (count == 0)
+        return TKP_OK;
+    TRY(need(first_id, "first_id", error));
+    tkp_params spare;
+    params = params_of_row(array, 0, &spare);
+    struct records records = {first_id, first_logit, record_size / sizeof(float), count};
+    if (listed_for_patches(params) > 0)
+        TRY(patch_records(context, params, records, error));
+    for (size_t i = 0; params->allowed.words && i < count; i++) {
+        if (!is_allowed(params->allowed, (size_t)first_id[i * records.stride]))
+            first_logit[i * records.stride] = -INFINITY;
+    }
     return TKP_OK;
 }
 
