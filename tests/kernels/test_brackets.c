@@ -20,9 +20,9 @@ static void check_brackets(const float *logits, size_t count, struct weighing we
     for (const struct isa *const *isa = tkp_isas; *isa; isa++) {
         if (!(*isa)->runs_here())
             continue;
-        uint64_t exact = (*isa)->ops->mass_below(&row, weighing, ceiling, PRECISION_EXACT).low;
+        uint64_t exact = mass_below((*isa)->ops, &row, weighing, ceiling, PRECISION_EXACT).low;
         for (enum precision precision = 0; precision < PRECISION_EXACT; precision++) {
-            struct bracket bracket = (*isa)->ops->mass_below(&row, weighing, ceiling, precision);
+            struct bracket bracket = mass_below((*isa)->ops, &row, weighing, ceiling, precision);
             double rounding = 1.1 * (double)(row.tiles * TILE_SIZE);
             assert_in_range(exact, bracket.low, bracket.high);
             assert_true((double)(bracket.high - bracket.low) <=

@@ -10,6 +10,14 @@
 
 #include <cmocka.h>
 
+/* Parameters without edits, as a constant. */
+#define PARAMS(k, p, least, heat, keep, tie_rule, last)                                            \
+    {                                                                                              \
+        .size = sizeof(tkp_params), .top_k = (k), .top_p = (p), .min_p = (least),                  \
+        .temperature = (heat), .min_keep = (keep), .ties = TKP_TIES_##tie_rule,                    \
+        .temperature_last = (last), .repetition_penalty = 1                                        \
+    }
+
 /* A test that, when it fails, also says what it was doing. */
 #define TEST(function) cmocka_unit_test_teardown(function, say_what_failed)
 int say_what_failed(void **state);

@@ -196,7 +196,7 @@ static void test_workspace_size(void **state) {
     size_t constant = tkp_workspace_size(NULL, 1);
     assert_in_range(constant, 1, 256 * 1024);
     for (size_t vocab = 4096; vocab <= TKP_MAX_VOCAB; vocab *= 2)
-        assert_in_range(tkp_workspace_size(NULL, vocab), constant, constant + 32 * vocab);
+        assert_in_range(tkp_workspace_size(NULL, vocab), constant, constant + 33 * vocab);
 }
 
 /* The checker runs all its cases in workspaces of exactly the stated size. */

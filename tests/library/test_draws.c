@@ -78,9 +78,9 @@ static void test_draws_follow_the_probabilities(void **state) {
     (void)state;
     static const tkp_params jobs[] = {
         TKP_PARAMS_INIT,
-        {sizeof(tkp_params), 40, 0.95, 0, 0.8, 1, TKP_TIES_EXACT, false},
-        {sizeof(tkp_params), 0, 0.9, 0, 1.5, 1, TKP_TIES_KEEP, false},
-        {sizeof(tkp_params), 0, 1, 0.02, 1.7, 8, TKP_TIES_EXACT, true},
+        PARAMS(40, 0.95, 0, 0.8, 1, EXACT, false),
+        PARAMS(0, 0.9, 0, 1.5, 1, KEEP, false),
+        PARAMS(0, 1, 0.02, 1.7, 8, EXACT, true),
     };
     for (size_t job = 0; job < LENGTH_OF(jobs); job++) {
         tkp_batch small = batch_of(ordinary_logits(3, 500), (tkp_dtype)(job % 3), 1, 500);

@@ -8,8 +8,6 @@
 #include <string.h>
 
 #define MASK (-INFINITY)
-#define PARAMS(k, p, floor, heat, keep, tie_rule, last)                                            \
-    { sizeof(tkp_params), k, p, floor, heat, keep, TKP_TIES_##tie_rule, last }
 #define K_P(k, p, tie_rule) PARAMS(k, p, 0, 1, 1, tie_rule, false)
 
 enum { REAL_VOCAB = 50257, LARGE_VOCAB = 262144 };
