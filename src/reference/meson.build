@@ -6,7 +6,7 @@ reference_lib = static_library(
   'rank.c',
   'check/cases.c',
   'check/checker.c',
-  'check/fence.c',
+  'check/guard.c',
   'check/operations.c',
   'check/rows.c',
   'check/settings.c',

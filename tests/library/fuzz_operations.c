@@ -69,14 +69,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t vocab = 1 + (header.vocab >> shift);
     tkp_dtype dtype = (tkp_dtype)(header.dtype % 3);
     size_t logit_size = ref_dtype_size(dtype);
-    struct dice dice = {header.seed};
-    make_row(&dice, row, dtype, vocab);
+    struct rng rng = {header.seed};
+    make_row(&rng, row, dtype, vocab);
     overlay(row, vocab, logit_size, &header, data + header_size, (size - header_size) / logit_size);
     snprintf(checker.row_text, sizeof checker.row_text, "%zu logits of dtype %d", vocab, dtype);
 
-    struct settings settings = header.flags & GENERATED_SETTINGS
-                                   ? make_settings(&dice, vocab, vocab)
-                                   : settings_from(&header, vocab);
+    struct settings settings = header.flags & GENERATED_SETTINGS ? make_settings(&rng, vocab, vocab)
+                                                                 : settings_from(&header, vocab);
     if (!checker_set_row(&checker, row, dtype, vocab, header.seed) ||
         !checker_ask(&checker, settings, header.flags & SEEK_EDGE))
         abort();

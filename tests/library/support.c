@@ -107,10 +107,10 @@ tkp_batch batch_of(const float *logits, tkp_dtype dtype, size_t rows, size_t voc
 }
 
 float *ordinary_logits(uint64_t seed, size_t count) {
-    struct dice dice = {seed};
+    struct rng rng = {seed};
     float *logits = scratch(count, sizeof *logits);
     for (size_t index = 0; index < count; index++)
-        logits[index] = (float)(3 * dice_bell(&dice));
+        logits[index] = (float)(3 * rng_bell(&rng));
     return logits;
 }
 

@@ -77,15 +77,15 @@ static bool is_in_scope(const tkp_batch *row) {
     return any_finite;
 }
 
-static void try_row(struct dice *dice, size_t vocab) {
-    tkp_dtype dtype = (tkp_dtype)dice_below(dice, 3);
+static void try_row(struct rng *rng, size_t vocab) {
+    tkp_dtype dtype = (tkp_dtype)rng_below(rng, 3);
     void *logits = scratch(vocab, ref_dtype_size(dtype));
     struct bounds bounds = {{logits, dtype, 1, vocab, 0, NULL}, TKP_PARAMS_INIT, NULL, NULL};
     do
-        make_row(dice, logits, dtype, vocab);
+        make_row(rng, logits, dtype, vocab);
     while (!is_in_scope(&bounds.row));
-    size_t k = dice_percent(dice, 70) ? dice_size(dice, vocab) : 0;
-    double p = dice_percent(dice, 75) ? dice_unit(dice) : 1;
+    size_t k = rng_percent(rng, 70) ? rng_size(rng, vocab) : 0;
+    double p = rng_percent(rng, 75) ? rng_unit(rng) : 1;
     double tolerance = p < 1 ? ref_promised.top_p : 0;
     bounds.params.ties = TKP_TIES_KEEP;
     bounds.params.top_k = (int64_t)k;
@@ -98,11 +98,11 @@ static void try_row(struct dice *dice, size_t vocab) {
 
 static void test_equals_the_formula(void **state) {
     (void)state;
-    struct dice dice = {test_seed()};
+    struct rng rng = {test_seed()};
     for (size_t count = scaled(300); count > 0; count--)
-        try_row(&dice, dice_size(&dice, 4000));
+        try_row(&rng, rng_size(&rng, 4000));
     for (size_t count = scaled(6); count > 0; count--)
-        try_row(&dice, count % 3 ? 32000 : 151936);
+        try_row(&rng, count % 3 ? 32000 : 151936);
 }
 
 int main(void) {

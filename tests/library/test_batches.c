@@ -41,24 +41,24 @@ static void assert_equals_row_by_row(tkp_context *context, const struct workload
 }
 
 static void try_any_batch(tkp_context *context, const void *data) {
-    struct dice *dice = (struct dice *)data;
-    bool is_long = dice_percent(dice, 8);
-    size_t rows = 1 + dice_size(dice, is_long ? 6 : 64);
-    struct workload workload = make_workload(dice, rows, is_long ? 32000 : dice_size(dice, 3000));
+    struct rng *rng = (struct rng *)data;
+    bool is_long = rng_percent(rng, 8);
+    size_t rows = 1 + rng_size(rng, is_long ? 6 : 64);
+    struct workload workload = make_workload(rng, rows, is_long ? 32000 : rng_size(rng, 3000));
     assert_equals_row_by_row(context, &workload);
 }
 
 static void test_batches_on_one_thread(void **state) {
     (void)state;
-    struct dice dice = {test_seed()};
+    struct rng rng = {test_seed()};
     for (size_t round = 0; round < scaled(20); round++)
-        for_each_kernel(try_any_batch, &dice);
+        for_each_kernel(try_any_batch, &rng);
 }
 
 /* Threads are woken only if the first row foretells enough work, so that row is a slow one. */
 static void try_heavy_batch(tkp_context *context, const void *data) {
     enum { VOCAB = 4000 };
-    struct workload workload = make_workload((struct dice *)data, 16 + scaled(48), VOCAB);
+    struct workload workload = make_workload((struct rng *)data, 16 + scaled(48), VOCAB);
     tkp_batch first = batch_of(ordinary_logits(1, VOCAB), workload.batch.dtype, 1, VOCAB);
     memcpy((void *)workload.batch.logits, first.logits, VOCAB * ref_dtype_size(first.dtype));
     workload.params[0] = (tkp_params)TKP_PARAMS_INIT;
@@ -70,10 +70,10 @@ static void try_heavy_batch(tkp_context *context, const void *data) {
 
 static void test_batches_on_several_threads(void **state) {
     (void)state;
-    struct dice dice = {test_seed()};
+    struct rng rng = {test_seed()};
     for (size_t round = 0; round < scaled(2); round++)
-        for_each_kernel_with(2 + round % 4, try_heavy_batch, &dice);
-    for_each_kernel_with(2, try_any_batch, &dice);
+        for_each_kernel_with(2 + round % 4, try_heavy_batch, &rng);
+    for_each_kernel_with(2, try_any_batch, &rng);
 }
 
 static pthread_t calling_thread;
@@ -98,8 +98,8 @@ static void test_other_threads_take_rows(void **state) {
     tkp_options options = TKP_OPTIONS_INIT;
     options.threads = 3;
     tkp_context *context = test_context(&options);
-    struct fenced out = {0};
-    assert_true(fence_place(&out, sizeof(float) * ROWS * VOCAB, false, 0));
+    struct guarded out = {0};
+    assert_true(guard_place(&out, sizeof(float) * ROWS * VOCAB, false, 0));
     calling_thread = pthread_self();
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     /* cmocka puts the earlier handlers back when the test ends. A Mac raises SIGBUS. */
@@ -110,7 +110,7 @@ static void test_other_threads_take_rows(void **state) {
         assert_int_equal(
             tkp_apply(context, &workload.batch, workload.params, ROWS, out.data, 0, NULL), TKP_OK);
     }
-    fence_free(&out);
+    guard_free(&out);
     assert_true(other_thread_wrote);
 }
 
@@ -174,8 +174,8 @@ static void *work_in_own_context(void *data) {
 static void test_separate_contexts_on_separate_threads(void **state) {
     (void)state;
     enum { WORKERS = 4 };
-    struct dice dice = {test_seed()};
-    struct workload workload = make_workload(&dice, 24, 5000);
+    struct rng rng = {test_seed()};
+    struct workload workload = make_workload(&rng, 24, 5000);
     struct worker alone = {&workload, make_outputs(&workload)};
     struct worker workers[WORKERS];
     pthread_t threads[WORKERS];

@@ -105,9 +105,9 @@ static void test_rules_are_copied_and_change_no_answer(void **state) {
     options.rules = copy;
     options.rule_count = LENGTH_OF(rules);
     tkp_context *tuned = test_context(&options);
-    memset(copy, FENCE_FILL, sizeof rules);
-    struct dice dice = {test_seed()};
-    struct workload workload = make_workload(&dice, 200, 150);
+    memset(copy, GUARD_FILL, sizeof rules);
+    struct rng rng = {test_seed()};
+    struct workload workload = make_workload(&rng, 200, 150);
     for (int operation = TOP_K; operation <= SAMPLE; operation++) {
         struct outputs wanted = run_row_by_row(operation, test_context(NULL), &workload);
         struct outputs outputs = run_row_by_row(operation, tuned, &workload);
@@ -128,7 +128,7 @@ static void test_clone_outlives_its_original(void **state) {
     assert_int_equal(tkp_context_clone(NULL, &copy, NULL), TKP_ERROR_ARGUMENT);
     assert_int_equal(tkp_context_clone(original, NULL, NULL), TKP_ERROR_ARGUMENT);
     assert_int_equal(tkp_context_clone(original, &copy, NULL), TKP_OK);
-    memset(workspace, FENCE_FILL, size);
+    memset(workspace, GUARD_FILL, size);
 
     const char *kernel;
     const char *isa;
@@ -235,11 +235,11 @@ static void test_workspace_too_small(void **state) {
 
 /* The memory starts at the first logit and ends with the last. */
 static void assert_unpacks(tkp_context *context, size_t floats_a_record, size_t count) {
-    struct fenced records = {0};
-    struct fenced row = {0};
+    struct guarded records = {0};
+    struct guarded row = {0};
     size_t floats = count ? (count - 1) * floats_a_record + 1 : 0;
-    assert_true(fence_place(&records, floats * sizeof(float), count % 4 != 0, 0));
-    assert_true(fence_place(&row, count * sizeof(float), count % 3 != 0, 0));
+    assert_true(guard_place(&records, floats * sizeof(float), count % 4 != 0, 0));
+    assert_true(guard_place(&row, count * sizeof(float), count % 3 != 0, 0));
     float *first = (float *)records.data;
     for (size_t index = 0; index < floats; index++)
         first[index] = (float)index;
@@ -249,9 +249,9 @@ static void assert_unpacks(tkp_context *context, size_t floats_a_record, size_t 
                      TKP_OK);
     for (size_t index = 0; index < count; index++)
         assert_true(((float *)row.data)[index] == first[index * floats_a_record]);
-    assert_true(fence_is_intact(&row));
-    fence_free(&records);
-    fence_free(&row);
+    assert_true(guard_is_intact(&row));
+    guard_free(&records);
+    guard_free(&row);
 }
 
 static void test_unpack_records(void **state) {

@@ -55,15 +55,15 @@ static void sized_by_first_call(tkp_context *context, const void *data) {
 
 static void test_no_allocation_after_the_first_call(void **state) {
     (void)state;
-    struct dice dice = {test_seed()};
-    struct workload workload = make_workload(&dice, 12, 3000);
+    struct rng rng = {test_seed()};
+    struct workload workload = make_workload(&rng, 12, 3000);
     for_each_kernel(sized_by_first_call, &workload);
 }
 
 static void test_no_allocation_when_sized_in_advance(void **state) {
     (void)state;
-    struct dice dice = {test_seed()};
-    struct workload workload = make_workload(&dice, 4, 32000);
+    struct rng rng = {test_seed()};
+    struct workload workload = make_workload(&rng, 4, 32000);
     tkp_options options = TKP_OPTIONS_INIT;
     options.max_vocab = 32000;
     assert_runs_without_allocating(test_context(&options), &workload);

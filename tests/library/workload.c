@@ -15,10 +15,10 @@ static void *row_at(const void *first, ptrdiff_t step, size_t element_size, size
     return (char *)first + step * (ptrdiff_t)(element_size * row);
 }
 
-static ptrdiff_t any_stride(struct dice *dice, size_t vocab) {
-    ptrdiff_t padded = (ptrdiff_t)(vocab + dice_below(dice, 40));
+static ptrdiff_t any_stride(struct rng *rng, size_t vocab) {
+    ptrdiff_t padded = (ptrdiff_t)(vocab + rng_below(rng, 40));
     ptrdiff_t strides[] = {0, padded, padded, -padded};
-    return DICE_PICK(dice, strides);
+    return RNG_PICK(rng, strides);
 }
 
 struct workload plain_workload(size_t rows, size_t vocab) {
@@ -40,9 +40,9 @@ struct workload plain_workload(size_t rows, size_t vocab) {
     return workload;
 }
 
-static tkp_batch make_batch(struct dice *dice, size_t rows, size_t vocab) {
-    tkp_batch batch = {NULL, (tkp_dtype)dice_below(dice, 3), rows, vocab, 0, NULL};
-    batch.stride = dice_percent(dice, 10) ? TKP_SAME_ROW : any_stride(dice, vocab);
+static tkp_batch make_batch(struct rng *rng, size_t rows, size_t vocab) {
+    tkp_batch batch = {NULL, (tkp_dtype)rng_below(rng, 3), rows, vocab, 0, NULL};
+    batch.stride = rng_percent(rng, 10) ? TKP_SAME_ROW : any_stride(rng, vocab);
     ptrdiff_t step = step_of(batch.stride, vocab);
     size_t logit_size = tkp_dtype_size(batch.dtype);
     size_t count = (rows - 1) * (size_t)labs(step) + vocab;
@@ -51,21 +51,21 @@ static tkp_batch make_batch(struct dice *dice, size_t rows, size_t vocab) {
         tkp_store_logit(memory, batch.dtype, index, 99);
     batch.logits = step < 0 ? row_at(memory, -step, logit_size, rows - 1) : memory;
     for (size_t row = 0; row < rows; row++)
-        make_row(dice, row_at(batch.logits, step, logit_size, row), batch.dtype, vocab);
+        make_row(rng, row_at(batch.logits, step, logit_size, row), batch.dtype, vocab);
     return batch;
 }
 
-struct workload make_workload(struct dice *dice, size_t rows, size_t vocab) {
+struct workload make_workload(struct rng *rng, size_t rows, size_t vocab) {
     struct workload workload = plain_workload(rows, 1);
-    workload.batch = make_batch(dice, rows, vocab);
-    workload.setting_count = dice_percent(dice, 75) ? rows : 1;
-    workload.width = dice_size(dice, vocab);
-    workload.out_stride = any_stride(dice, vocab);
+    workload.batch = make_batch(rng, rows, vocab);
+    workload.setting_count = rng_percent(rng, 75) ? rows : 1;
+    workload.width = rng_size(rng, vocab);
+    workload.out_stride = any_stride(rng, vocab);
     for (size_t row = 0; row < rows; row++) {
-        struct settings settings = make_settings(dice, vocab, vocab);
+        struct settings settings = make_settings(rng, vocab, vocab);
         workload.params[row] = settings.params;
         workload.uniforms[row] = settings.uniform;
-        workload.k[row] = (int64_t)dice_size(dice, workload.width);
+        workload.k[row] = (int64_t)rng_size(rng, workload.width);
     }
     return workload;
 }
@@ -75,7 +75,7 @@ struct outputs make_outputs(const struct workload *workload) {
     size_t listed = rows * workload->width;
     size_t span = (size_t)labs(step_of(workload->out_stride, workload->batch.vocab));
     size_t words = 4 * rows + 3 * listed + rows * span;
-    int32_t *block = memset(scratch(words, 4), FENCE_FILL, words * 4);
+    int32_t *block = memset(scratch(words, 4), GUARD_FILL, words * 4);
     int32_t *lists = block + 4 * rows;
     return (struct outputs){
         .row_status = (tkp_status *)block,

@@ -16,7 +16,7 @@ struct workload {
     ptrdiff_t out_stride;
 };
 
-/* The outputs of any one operation. They point into `block`, which starts as FENCE_FILL. */
+/* The outputs of any one operation. They point into `block`, which starts as GUARD_FILL. */
 struct outputs {
     tkp_status *row_status;
     int32_t *ids, *counts, *kept, *tokens;
@@ -27,7 +27,7 @@ struct outputs {
 };
 
 /* Good and bad rows, at a stride of either sign with 99 between them. Lives in scratch memory. */
-struct workload make_workload(struct dice *dice, size_t rows, size_t vocab);
+struct workload make_workload(struct rng *rng, size_t rows, size_t vocab);
 
 /* Good, contiguous float32 rows with ordinary parameters for each. */
 struct workload plain_workload(size_t rows, size_t vocab);

@@ -95,11 +95,11 @@ bool checker_open(struct checker *checker, const char *kernel, const char *isa) 
 void checker_close(struct checker *checker) {
     free(checker->entrants);
     ref_row_free(&checker->row);
-    fence_free(&checker->input);
-    fence_free(&checker->workspace);
+    guard_free(&checker->input);
+    guard_free(&checker->workspace);
     for (size_t index = 0; index < LENGTH_OF(checker->answers); index++) {
-        fence_free(&checker->answers[index].exact);
-        fence_free(&checker->answers[index].rough);
+        guard_free(&checker->answers[index].exact);
+        guard_free(&checker->answers[index].rough);
     }
 }
 
@@ -113,15 +113,15 @@ const struct entrant *checker_culprit(const struct checker *checker) {
 /* ---- One answer ------------------------------------------------------------------------ */
 
 /* Half of the time right against a page; otherwise at any multiple of `alignment` from it. */
-static bool place(struct dice *dice, struct fenced *buffer, size_t size, size_t alignment) {
-    size_t gap = dice_percent(dice, 50) ? 0 : alignment * dice_below(dice, 64);
-    return fence_place(buffer, size, dice_percent(dice, 60), gap);
+static bool place(struct rng *rng, struct guarded *buffer, size_t size, size_t alignment) {
+    size_t gap = rng_percent(rng, 50) ? 0 : alignment * rng_below(rng, 64);
+    return guard_place(buffer, size, rng_percent(rng, 60), gap);
 }
 
-static bool place_output(struct dice *dice, struct fenced *buffer, size_t size) {
-    if (!place(dice, buffer, size, size % 4 ? 2 : 4))
+static bool place_output(struct rng *rng, struct guarded *buffer, size_t size) {
+    if (!place(rng, buffer, size, size % 4 ? 2 : 4))
         return false;
-    memset(buffer->data, FENCE_FILL, size);
+    memset(buffer->data, GUARD_FILL, size);
     return true;
 }
 
@@ -135,12 +135,12 @@ static tkp_context *open_context(struct checker *checker, const char *kernel, co
     return context;
 }
 
-static bool get_answer(struct checker *checker, struct dice *dice, const struct entrant *entrant,
+static bool get_answer(struct checker *checker, struct rng *rng, const struct entrant *entrant,
                        const struct operation *operation, const struct question *question,
                        struct answer *answer) {
     struct answer_sizes sizes = operation->sizes(question);
-    if (!place_output(dice, &answer->exact, sizes.exact) ||
-        !place_output(dice, &answer->rough, sizes.rough))
+    if (!place_output(rng, &answer->exact, sizes.exact) ||
+        !place_output(rng, &answer->rough, sizes.rough))
         return false;
     answer->facts.token = answer->facts.count = answer->facts.kept = -2;
     begin_call(checker, operation->name, entrant->kernel, entrant->isa);
@@ -150,7 +150,7 @@ static bool get_answer(struct checker *checker, struct dice *dice, const struct 
     return true;
 }
 
-static bool same_bytes(const struct fenced *one, const struct fenced *other) {
+static bool same_bytes(const struct guarded *one, const struct guarded *other) {
     return memcmp(one->data, other->data, one->size) == 0;
 }
 
@@ -158,8 +158,8 @@ static bool same_bytes(const struct fenced *one, const struct fenced *other) {
 static bool judge(const struct checker *checker, const struct operation *operation,
                   const struct question *question, const struct answer *answer,
                   const struct answer *accepted, struct ref_fault *fault) {
-    if (!fence_is_intact(&answer->exact) || !fence_is_intact(&answer->rough) ||
-        !fence_is_intact(&checker->workspace))
+    if (!guard_is_intact(&answer->exact) || !guard_is_intact(&answer->rough) ||
+        !guard_is_intact(&checker->workspace))
         return ref_reject(fault, "wrote outside its output or workspace");
     if (answer->facts.status != checker->row.status)
         return ref_reject(fault, "status '%s', not '%s'", tkp_status_string(answer->facts.status),
@@ -193,14 +193,14 @@ static void add_to_digest(struct checker *checker, const void *bytes, size_t siz
         checker->digest = (checker->digest ^ ((const uint8_t *)bytes)[index]) * 0x100000001B3U;
 }
 
-static bool is_due(const struct checker *checker, struct dice *dice, const struct entrant *entrant,
+static bool is_due(const struct checker *checker, struct rng *rng, const struct entrant *entrant,
                    const struct operation *operation, const struct question *question) {
     if (operation->use == USES_NO_KERNEL)
         return checker->primitives_due && strcmp(entrant->kernel, "auto") == 0;
     int64_t top_k = question->settings.params.top_k;
     bool is_top_k =
         operation->use == USES_TOP_K_SLOT || (top_k > 0 && top_k < (int64_t)checker->row.vocab);
-    return dice_below(dice, entrant->rarity[is_top_k ? TKP_SLOT_TOP_K : TKP_SLOT_TOP_P]) == 0 ||
+    return rng_below(rng, entrant->rarity[is_top_k ? TKP_SLOT_TOP_K : TKP_SLOT_TOP_P]) == 0 ||
            checker->ask_everyone || checker->row.vocab <= LONG_ROW ||
            entrant == &checker->entrants[checker->entrant_count - 1];
 }
@@ -218,13 +218,14 @@ static void accept(struct checker *checker, struct question *question,
 
 static bool ask_entrants(struct checker *checker, const struct operation *operation,
                          struct question *question) {
-    uint64_t seed = dice_bits(&checker->dice);
+    uint64_t seed = rng_bits(&checker->rng);
     const struct answer *accepted = NULL;
     for (size_t index = 0; index < checker->entrant_count; index++) {
         struct entrant *entrant = &checker->entrants[index];
-        /* Dice of its own, so that a replay places its buffers alike whoever else is asked. */
-        struct dice turn = {seed + index};
-        struct dice placement = {seed};
+        /* A generator of its own, so that a replay places its buffers alike whoever else is asked.
+         */
+        struct rng turn = {seed + index};
+        struct rng placement = {seed};
         if (!is_due(checker, &turn, entrant, operation, question))
             continue;
         struct answer *answer = &checker->answers[accepted != NULL];
@@ -258,7 +259,7 @@ bool checker_ask(struct checker *checker, struct settings settings, bool seek_ed
     if (seek_edge) {
         describe_question(checker, &settings);
         begin_call(checker, "the search for an edge", "auto", "auto");
-        move_to_edge(&checker->dice, open_context(checker, NULL, NULL), &batch, &settings);
+        move_to_edge(&checker->rng, open_context(checker, NULL, NULL), &batch, &settings);
         end_call();
     }
     describe_question(checker, &settings);
@@ -273,28 +274,28 @@ bool checker_ask(struct checker *checker, struct settings settings, bool seek_ed
     return ok;
 }
 
-static tkp_options any_options(struct dice *dice) {
+static tkp_options any_options(struct rng *rng) {
     tkp_options options = TKP_OPTIONS_INIT;
-    if (dice_percent(dice, 30)) {
-        options.bucket_count = dice_size(dice, TKP_MAX_BUCKETS);
-        options.bucket_low = (float)(40 * dice_bell(dice));
-        options.bucket_high = options.bucket_low + (float)dice_size(dice, 4096) / 16;
+    if (rng_percent(rng, 30)) {
+        options.bucket_count = rng_size(rng, TKP_MAX_BUCKETS);
+        options.bucket_low = (float)(40 * rng_bell(rng));
+        options.bucket_high = options.bucket_low + (float)rng_size(rng, 4096) / 16;
     }
     return options;
 }
 
 bool checker_set_row(struct checker *checker, const void *logits, tkp_dtype dtype, size_t vocab,
                      uint64_t seed) {
-    struct dice *dice = &checker->dice;
-    *dice = (struct dice){seed};
+    struct rng *rng = &checker->rng;
+    *rng = (struct rng){seed};
     checker->rows++;
     checker->primitives_due = true;
-    checker->options = any_options(dice);
+    checker->options = any_options(rng);
     ref_row_free(&checker->row);
     size_t logit_size = ref_dtype_size(dtype);
     if (!ref_rank(&checker->row, logits, dtype, vocab) ||
-        !place(dice, &checker->workspace, tkp_workspace_size(&checker->options, vocab), 1) ||
-        !place(dice, &checker->input, vocab * logit_size, logit_size))
+        !place(rng, &checker->workspace, tkp_workspace_size(&checker->options, vocab), 1) ||
+        !place(rng, &checker->input, vocab * logit_size, logit_size))
         return false;
     memcpy(checker->input.data, logits, checker->input.size);
     return true;

@@ -1,6 +1,6 @@
 /* Puts every operation to every kernel and instruction set. The first answer must satisfy the
  * reference and all others must equal it. Rows, outputs and a workspace of exactly the stated size
- * lie against unreadable pages. `topkp check`, the tests and the fuzzer all run this. */
+ * lie against guard pages. `topkp check`, the tests and the fuzzer all run this. */
 #ifndef REFERENCE_CHECKER_H
 #define REFERENCE_CHECKER_H
 
@@ -23,10 +23,10 @@ struct checker {
 
     /* The case in hand. */
     char row_text[256], question_text[512];
-    struct dice dice;
+    struct rng rng;
     tkp_options options;
     struct ref_row row;
-    struct fenced input, workspace;
+    struct guarded input, workspace;
     struct answer answers[2];
     bool primitives_due; /* softmax and cumsum take no settings, so once a row is enough */
 };

@@ -7,7 +7,7 @@ static size_t logit_size(const struct question *question) {
 }
 
 /* The batch to run on: in place, a copy of the row in the output. */
-static tkp_batch input_for(const struct question *question, const struct fenced *out) {
+static tkp_batch input_for(const struct question *question, const struct guarded *out) {
     tkp_batch batch = question->batch;
     if (question->settings.in_place && out->size == batch.vocab * logit_size(question))
         batch.logits = memcpy(out->data, batch.logits, out->size);

@@ -2,7 +2,7 @@
 #ifndef REFERENCE_OPERATIONS_H
 #define REFERENCE_OPERATIONS_H
 
-#include "reference/check/fence.h"
+#include "reference/check/guard.h"
 #include "reference/check/settings.h"
 #include "reference/reference.h"
 
@@ -19,7 +19,7 @@ struct answer {
         tkp_status status;
         int32_t token, count, kept;
     } facts;
-    struct fenced exact, rough;
+    struct guarded exact, rough;
 };
 
 struct answer_sizes {

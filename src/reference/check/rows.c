@@ -6,7 +6,7 @@
 #include <math.h>
 
 struct canvas {
-    struct dice *dice;
+    struct rng *rng;
     void *row;
     tkp_dtype dtype;
     size_t vocab;
@@ -31,35 +31,35 @@ static double rough_log(double value) {
 
 static bool on_beat(const struct canvas *c, size_t id) { return id % c->period == c->phase; }
 
-SHAPE(bell) { return dice_bell(c->dice); }
-SHAPE(uniform) { return 6 * dice_unit(c->dice) - 3; }
-SHAPE(long_tail) { return -0.5 * rough_log(1 - dice_unit(c->dice)); }
-SHAPE(zipf) { return 0.1 * dice_bell(c->dice) - 0.4 * rough_log((double)id + 1); }
+SHAPE(bell) { return rng_bell(c->rng); }
+SHAPE(uniform) { return 6 * rng_unit(c->rng) - 3; }
+SHAPE(long_tail) { return -0.5 * rough_log(1 - rng_unit(c->rng)); }
+SHAPE(zipf) { return 0.1 * rng_bell(c->rng) - 0.4 * rough_log((double)id + 1); }
 SHAPE(ascending) { return 6.0 * (double)id / (double)c->vocab; }
 SHAPE(descending) { return -ascending(c, id); }
 SHAPE(peak) { return -fabs(ascending(c, id) - 3); }
 SHAPE(equal) { return 0; }
-SHAPE(few_values) { return 0.25 * (double)dice_below(c->dice, 2 + (size_t)c->depth); }
-SHAPE(signed_zeros) { return dice_percent(c->dice, 50) ? -0.0 : few_values(c, id) - 0.25; }
-SHAPE(narrow) { return 1 + 0x1p-23 * (double)dice_below(c->dice, c->span); }
+SHAPE(few_values) { return 0.25 * (double)rng_below(c->rng, 2 + (size_t)c->depth); }
+SHAPE(signed_zeros) { return rng_percent(c->rng, 50) ? -0.0 : few_values(c, id) - 0.25; }
+SHAPE(narrow) { return 1 + 0x1p-23 * (double)rng_below(c->rng, c->span); }
 /* A strided sample sees only the high tokens, or none of them. */
-SHAPE(spikes) { return 0.3 * dice_bell(c->dice) + (on_beat(c, id) ? 4 : 0); }
+SHAPE(spikes) { return 0.3 * rng_bell(c->rng) + (on_beat(c, id) ? 4 : 0); }
 SHAPE(level_spikes) { return on_beat(c, id) ? c->depth : 0; }
 SHAPE(dips) { return -spikes(c, id); }
 SHAPE(sawtooth) { return 4.0 * (double)(id % c->period) / (double)c->period; }
 /* The same against a sample of whole vectors or cache lines. */
-SHAPE(bands) { return 0.3 * dice_bell(c->dice) + (on_beat(c, id / 16) ? c->depth - 4 : 0); }
+SHAPE(bands) { return 0.3 * rng_bell(c->rng) + (on_beat(c, id / 16) ? c->depth - 4 : 0); }
 /* All the best tokens in a few tiles. */
-SHAPE(hot_block) { return 0.3 * dice_bell(c->dice) + (id - c->vocab / 3 < c->span ? 4 : 0); }
+SHAPE(hot_block) { return 0.3 * rng_bell(c->rng) + (id - c->vocab / 3 < c->span ? 4 : 0); }
 /* Every token has the same error under an approximate exp, so that none cancels. */
 SHAPE(plateau) { return id == c->span - 1 ? c->depth : 0; }
 /* However a histogram adapts its range, most tokens share one bucket. */
 SHAPE(octaves) {
-    double fraction = dice_bell(c->dice);
-    return ldexp(fraction, -(int)dice_below(c->dice, 150));
+    double fraction = rng_bell(c->rng);
+    return ldexp(fraction, -(int)rng_below(c->rng, 150));
 }
 SHAPE(any_magnitude) { return 0x1p124 * octaves(c, id); }
-SHAPE(denormal) { return dice_bell(c->dice) * (c->dtype == TKP_FLOAT16 ? 0x1p-20 : 0x1p-131); }
+SHAPE(denormal) { return rng_bell(c->rng) * (c->dtype == TKP_FLOAT16 ? 0x1p-20 : 0x1p-131); }
 
 #define NAMED(function)                                                                            \
     { #function, function }
@@ -97,8 +97,8 @@ static void put_finite(const struct canvas *c, size_t id, double logit) {
 
 /* Often near an end, where loops have their special cases. */
 static size_t any_place(const struct canvas *c) {
-    size_t offset = dice_size(c->dice, c->vocab) - 1;
-    return dice_percent(c->dice, 50) ? offset : c->vocab - 1 - offset;
+    size_t offset = rng_size(c->rng, c->vocab) - 1;
+    return rng_percent(c->rng, 50) ? offset : c->vocab - 1 - offset;
 }
 
 static void sprinkle(const struct canvas *c, size_t count, float logit) {
@@ -108,10 +108,10 @@ static void sprinkle(const struct canvas *c, size_t count, float logit) {
 
 static void cover(const struct canvas *c, float logit) {
     static const double shares[] = {0.02, 0.5, 0.9, 0.999};
-    double share = DICE_PICK(c->dice, shares);
+    double share = RNG_PICK(c->rng, shares);
     size_t spared = any_place(c);
     for (size_t id = 0; id < c->vocab; id++)
-        if (dice_unit(c->dice) < share && id != spared)
+        if (rng_unit(c->rng) < share && id != spared)
             put(c, id, logit);
 }
 
@@ -119,15 +119,15 @@ static void plain(const struct canvas *c) { (void)c; }
 
 /* A confident model: a few tokens hold most of the mass. */
 static void head(const struct canvas *c) {
-    for (size_t count = dice_size(c->dice, 40); count > 0; count--) {
-        double logit = c->centre + c->scale * (3 + c->depth * dice_unit(c->dice));
-        put_finite(c, dice_below(c->dice, c->vocab), logit);
+    for (size_t count = rng_size(c->rng, 40); count > 0; count--) {
+        double logit = c->centre + c->scale * (3 + c->depth * rng_unit(c->rng));
+        put_finite(c, rng_below(c->rng, c->vocab), logit);
     }
 }
 
 static void outlier(const struct canvas *c) {
     static const double logits[] = {30, 200, 1e9, 1e39, -1e9, -1e39};
-    double logit = DICE_PICK(c->dice, logits);
+    double logit = RNG_PICK(c->rng, logits);
     put_finite(c, any_place(c), logit);
 }
 
@@ -135,7 +135,7 @@ static void masked(const struct canvas *c) { cover(c, -INFINITY); }
 
 static void masked_end(const struct canvas *c) {
     size_t count = any_place(c);
-    size_t first = dice_percent(c->dice, 50) ? 0 : c->vocab - count;
+    size_t first = rng_percent(c->rng, 50) ? 0 : c->vocab - count;
     for (size_t id = first; id < first + count; id++)
         put(c, id, -INFINITY);
 }
@@ -143,7 +143,7 @@ static void masked_end(const struct canvas *c) {
 /* Some engines mask with the lowest finite number. */
 static void floored(const struct canvas *c) { cover(c, -largest_finite(c->dtype)); }
 
-static void infinite(const struct canvas *c) { sprinkle(c, dice_size(c->dice, c->span), INFINITY); }
+static void infinite(const struct canvas *c) { sprinkle(c, rng_size(c->rng, c->span), INFINITY); }
 
 static void repeated(const struct canvas *c) {
     float logit = tkp_load_logit(c->row, c->dtype, any_place(c));
@@ -151,11 +151,11 @@ static void repeated(const struct canvas *c) {
 }
 
 static void bad(const struct canvas *c) {
-    if (dice_percent(c->dice, 30))
+    if (rng_percent(c->rng, 30))
         for (size_t id = 0; id < c->vocab; id++)
             put(c, id, -INFINITY);
-    if (dice_percent(c->dice, 70))
-        sprinkle(c, 1, dice_percent(c->dice, 50) ? NAN : -NAN);
+    if (rng_percent(c->rng, 70))
+        sprinkle(c, 1, rng_percent(c->rng, 50) ? NAN : -NAN);
 }
 
 static const struct twist {
@@ -172,31 +172,31 @@ static const struct twist {
 
 static const char *add_twist(const struct canvas *c) {
     const struct twist *twist = twists;
-    for (size_t roll = dice_below(c->dice, 100); roll >= twist->percent; twist++)
+    for (size_t roll = rng_below(c->rng, 100); roll >= twist->percent; twist++)
         roll -= twist->percent;
     twist->spoil(c);
     return twist->name;
 }
 
 /* Powers of two, and the strides of a sample of a power-of-two size, matter most. */
-static size_t any_period(struct dice *dice, size_t vocab) {
-    size_t power = (size_t)2 << dice_below(dice, 12);
-    size_t other = 1 + dice_size(dice, 1000);
+static size_t any_period(struct rng *rng, size_t vocab) {
+    size_t power = (size_t)2 << rng_below(rng, 12);
+    size_t other = 1 + rng_size(rng, 1000);
     size_t periods[] = {power, vocab / power > 1 ? vocab / power : 2, other};
-    return DICE_PICK(dice, periods);
+    return RNG_PICK(rng, periods);
 }
 
-struct row_recipe make_row(struct dice *dice, void *row, tkp_dtype dtype, size_t vocab) {
+struct row_recipe make_row(struct rng *rng, void *row, tkp_dtype dtype, size_t vocab) {
     static const double scales[] = {3, 3, 3, 3, 2, 2, 1, 1, 1, 5, 10, 40, 0.1, 1e-3, 1e4, 1e30};
     static const double centres[] = {0, 0, 0, 0, 0, 0, 0, 0, 1, -7, 20, -100, -100, 3e3, -1e7};
-    const struct shape *shape = &DICE_PICK(dice, shapes);
-    struct canvas canvas = {.dice = dice, .row = row, .dtype = dtype, .vocab = vocab};
-    canvas.scale = DICE_PICK(dice, scales);
-    canvas.centre = DICE_PICK(dice, centres);
-    canvas.period = any_period(dice, vocab);
-    canvas.phase = dice_percent(dice, 60) ? 0 : dice_below(dice, canvas.period);
-    canvas.span = dice_size(dice, vocab);
-    canvas.depth = 8 * dice_unit(dice);
+    const struct shape *shape = &RNG_PICK(rng, shapes);
+    struct canvas canvas = {.rng = rng, .row = row, .dtype = dtype, .vocab = vocab};
+    canvas.scale = RNG_PICK(rng, scales);
+    canvas.centre = RNG_PICK(rng, centres);
+    canvas.period = any_period(rng, vocab);
+    canvas.phase = rng_percent(rng, 60) ? 0 : rng_below(rng, canvas.period);
+    canvas.span = rng_size(rng, vocab);
+    canvas.depth = 8 * rng_unit(rng);
     /* Subtracting keeps a -0, which adding a centre of 0 would lose. */
     double shift = 0 - canvas.centre;
     for (size_t id = 0; id < vocab; id++)

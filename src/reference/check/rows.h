@@ -2,7 +2,7 @@
 #ifndef REFERENCE_ROWS_H
 #define REFERENCE_ROWS_H
 
-#include "reference/check/dice.h"
+#include "reference/check/rng.h"
 
 #include <topkp.h>
 
@@ -13,6 +13,6 @@ struct row_recipe {
 };
 
 /* Fills `row` and says how. About one row in thirty is bad. */
-struct row_recipe make_row(struct dice *dice, void *row, tkp_dtype dtype, size_t vocab);
+struct row_recipe make_row(struct rng *rng, void *row, tkp_dtype dtype, size_t vocab);
 
 #endif

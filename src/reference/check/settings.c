@@ -5,68 +5,68 @@
 static const double almost_one = 1 - 0x1p-53;
 
 /* A count at or beside a size where some kernel may change its method. */
-static int64_t any_count(struct dice *dice, size_t vocab, size_t unmasked) {
-    size_t any = dice_size(dice, vocab);
+static int64_t any_count(struct rng *rng, size_t vocab, size_t unmasked) {
+    size_t any = rng_size(rng, vocab);
     size_t power = 1;
     while (2 * power <= any)
         power *= 2;
-    size_t fraction = vocab >> dice_below(dice, 10);
+    size_t fraction = vocab >> rng_below(rng, 10);
     size_t counts[] = {any, any, any, any, power, power, power, fraction, unmasked, 40, 1000};
-    int64_t count = (int64_t)DICE_PICK(dice, counts);
-    count += (int64_t)dice_below(dice, 3) - 1;
-    if (dice_percent(dice, 2))
-        return dice_percent(dice, 50) ? INT32_MAX : INT64_MAX;
+    int64_t count = (int64_t)RNG_PICK(rng, counts);
+    count += (int64_t)rng_below(rng, 3) - 1;
+    if (rng_percent(rng, 2))
+        return rng_percent(rng, 50) ? INT32_MAX : INT64_MAX;
     return count < 1 ? 1 : count;
 }
 
-static double any_top_p(struct dice *dice) {
-    double any = dice_unit(dice);
-    double tiny = ldexp(1, -(int)dice_size(dice, 40));
+static double any_top_p(struct rng *rng) {
+    double any = rng_unit(rng);
+    double tiny = ldexp(1, -(int)rng_size(rng, 40));
     double values[] = {any, any, any, 0.5, 0.9, 0.9, 0.95, 0.99, 1 - tiny, tiny, 0, almost_one};
-    return DICE_PICK(dice, values);
+    return RNG_PICK(rng, values);
 }
 
-static double any_min_p(struct dice *dice) {
-    double any = dice_unit(dice);
-    double tiny = ldexp(1, -(int)dice_size(dice, 1074));
+static double any_min_p(struct rng *rng) {
+    double any = rng_unit(rng);
+    double tiny = ldexp(1, -(int)rng_size(rng, 1074));
     double values[] = {any, any, tiny, tiny, tiny, 0.05, 0.1, 1e-4, 1};
-    return DICE_PICK(dice, values);
+    return RNG_PICK(rng, values);
 }
 
-static double any_temperature(struct dice *dice) {
-    double mild = 0.1 + 2 * dice_unit(dice);
-    double extreme = ldexp(mild, (int)dice_below(dice, 190) - 95);
+static double any_temperature(struct rng *rng) {
+    double mild = 0.1 + 2 * rng_unit(rng);
+    double extreme = ldexp(mild, (int)rng_below(rng, 190) - 95);
     double values[] = {0.6, 0.8, 0.8, mild, mild, mild, mild, 10, 0.01, extreme, 1e-30, 1e30, 0};
-    return DICE_PICK(dice, values);
+    return RNG_PICK(rng, values);
 }
 
-static double any_uniform(struct dice *dice) {
-    double any = dice_unit(dice);
+static double any_uniform(struct rng *rng) {
+    double any = rng_unit(rng);
     double values[] = {any, any, any, any, any, 0.5, 0, almost_one};
-    return DICE_PICK(dice, values);
+    return RNG_PICK(rng, values);
 }
 
-struct settings make_settings(struct dice *dice, size_t vocab, size_t unmasked) {
+struct settings make_settings(struct rng *rng, size_t vocab, size_t unmasked) {
     static const int64_t top_k_off[] = {0, 0, -1, INT64_MIN};
     struct settings settings = {.params = TKP_PARAMS_INIT};
     tkp_params *params = &settings.params;
     params->top_k =
-        dice_percent(dice, 50) ? any_count(dice, vocab, unmasked) : DICE_PICK(dice, top_k_off);
-    if (dice_percent(dice, 70))
-        params->top_p = any_top_p(dice);
-    if (dice_percent(dice, 25))
-        params->min_p = any_min_p(dice);
-    if (dice_percent(dice, 55))
-        params->temperature = any_temperature(dice);
-    if (dice_percent(dice, 20))
-        params->min_keep = any_count(dice, vocab, unmasked);
-    params->ties = dice_percent(dice, 30) ? TKP_TIES_KEEP : TKP_TIES_EXACT;
-    params->temperature_last = dice_percent(dice, 25);
-    settings.uniform = any_uniform(dice);
-    settings.k = any_count(dice, vocab, unmasked);
-    settings.list_width = dice_percent(dice, 30) ? vocab : dice_size(dice, vocab + 2);
-    settings.in_place = dice_percent(dice, 40);
-    settings.omit_optional = dice_percent(dice, 20);
+        rng_percent(rng, 50) ? any_count(rng, vocab, unmasked) : RNG_PICK(rng, top_k_off);
+    if (rng_percent(rng, 70))
+        params->top_p = any_top_p(rng);
+    if (rng_percent(rng, 25))
+        params->min_p = any_min_p(rng);
+    if (rng_percent(rng, 55))
+        params->temperature = any_temperature(rng);
+    if (rng_percent(rng, 20))
+        params->min_keep = any_count(rng, vocab, unmasked);
+    params->ties = rng_percent(rng, 30) ? TKP_TIES_KEEP : TKP_TIES_EXACT;
+    params->temperature_last = rng_percent(rng, 25);
+    settings.uniform = any_uniform(rng);
+    settings.k = any_count(rng, vocab, unmasked);
+    settings.list_width = rng_percent(rng, 30) ? vocab : rng_size(rng, vocab + 2);
+    settings.in_place = rng_percent(rng, 40);
+    settings.omit_optional = rng_percent(rng, 20);
     return settings;
 }
 
@@ -103,16 +103,16 @@ static void find_edge(tkp_context *context, const tkp_batch *row, struct setting
     *knob = stop_short ? near : far;
 }
 
-void move_to_edge(struct dice *dice, tkp_context *context, const tkp_batch *row,
+void move_to_edge(struct rng *rng, tkp_context *context, const tkp_batch *row,
                   struct settings *settings) {
     tkp_params *params = &settings->params;
-    if (params->top_p < 1 && dice_percent(dice, 35))
+    if (params->top_p < 1 && rng_percent(rng, 35))
         find_edge(context, row, settings, &params->top_p, params->top_p < 0.5 ? almost_one : 0,
-                  dice_percent(dice, 50));
-    else if (params->min_p > 0 && dice_percent(dice, 25))
+                  rng_percent(rng, 50));
+    else if (params->min_p > 0 && rng_percent(rng, 25))
         find_edge(context, row, settings, &params->min_p, params->min_p / 256,
-                  dice_percent(dice, 50));
-    if (dice_percent(dice, 25))
+                  rng_percent(rng, 50));
+    if (rng_percent(rng, 25))
         find_edge(context, row, settings, &settings->uniform,
-                  settings->uniform < 0.5 ? almost_one : 0, dice_percent(dice, 50));
+                  settings->uniform < 0.5 ? almost_one : 0, rng_percent(rng, 50));
 }

@@ -2,7 +2,7 @@
 #ifndef REFERENCE_SETTINGS_H
 #define REFERENCE_SETTINGS_H
 
-#include "reference/check/dice.h"
+#include "reference/check/rng.h"
 
 #include <topkp.h>
 
@@ -15,11 +15,11 @@ struct settings {
     bool omit_optional; /* top_k's values and candidates' draw */
 };
 
-struct settings make_settings(struct dice *dice, size_t vocab, size_t unmasked);
+struct settings make_settings(struct rng *rng, size_t vocab, size_t unmasked);
 
 /* Often moves top_p, min_p or the uniform to one of the two neighbouring doubles between which the
  * library's answer for this row flips. An approximation anywhere shows there first. */
-void move_to_edge(struct dice *dice, tkp_context *context, const tkp_batch *row,
+void move_to_edge(struct rng *rng, tkp_context *context, const tkp_batch *row,
                   struct settings *settings);
 
 #endif

@@ -1,15 +1,15 @@
-/* Memory between two unreadable pages, so that a step outside it is a crash or leaves a mark. */
-#ifndef REFERENCE_FENCE_H
-#define REFERENCE_FENCE_H
+/* Memory between two guard pages, so that a step outside it is a crash or leaves a mark. */
+#ifndef REFERENCE_GUARD_H
+#define REFERENCE_GUARD_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* As a logit this is huge or NaN, and as an id it is no token. */
-#define FENCE_FILL 0x7F
+#define GUARD_FILL 0x7F
 
 /* Start from all zeros. */
-struct fenced {
+struct guarded {
     unsigned char *data; /* as placed last */
     size_t size;
     unsigned char *pages;
@@ -18,14 +18,14 @@ struct fenced {
 
 /* Places `size` bytes `gap` bytes from the page before them, or from the one after them, and fills
  * the bytes around them, but not the bytes themselves. False if memory runs out. */
-bool fence_place(struct fenced *buffer, size_t size, bool at_end, size_t gap);
+bool guard_place(struct guarded *buffer, size_t size, bool at_end, size_t gap);
 
 /* Whether the bytes around the data are as they were placed. */
-bool fence_is_intact(const struct fenced *buffer);
+bool guard_is_intact(const struct guarded *buffer);
 
-/* Whether every byte is FENCE_FILL. */
+/* Whether every byte is GUARD_FILL. */
 bool is_untouched(const void *bytes, size_t size);
 
-void fence_free(struct fenced *buffer);
+void guard_free(struct guarded *buffer);
 
 #endif
