@@ -90,8 +90,10 @@ bool ref_expect(struct ref_expectation *expected, const struct ref_row *row,
     greedy.top_k = 1;
     if (params->temperature == 0)
         params = &greedy;
-    *expected = (struct ref_expectation){
-        .row = row, .tolerance = *tolerance, .order = row->order[params->ties]};
+    *expected = (struct ref_expectation){.row = row,
+                                         .tolerance = *tolerance,
+                                         .order = row->order[params->ties],
+                                         .temperature = params->temperature};
     if (row->status != TKP_OK)
         return true;
 

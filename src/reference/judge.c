@@ -103,6 +103,29 @@ bool ref_check_apply(const struct ref_expectation *expected, const void *out,
     return true;
 }
 
+static bool is_same_value(float got, float wanted) {
+    return isnan(wanted) ? isnan(got) : got == wanted && !signbit(got) == !signbit(wanted);
+}
+
+/* Rounding can take a kept logit to -inf, so this counts the tokens that are left after it. */
+bool ref_check_rounded_apply(const struct ref_expectation *expected, const void *out,
+                             tkp_dtype dtype, struct ref_fault *fault) {
+    const struct ref_row *row = expected->row;
+    bool is_filtered = row->status == TKP_OK;
+    size_t unmasked = 0;
+    for (size_t index = 0; index < (is_filtered ? expected->most : row->vocab); index++) {
+        size_t id = is_filtered ? (size_t)expected->order[index] : index;
+        float wanted = ref_round(row->logits[id], dtype);
+        if (!is_same_value(ref_load(out, dtype, id), wanted))
+            return ref_reject(fault, "id %zu became %.9g, not %.9g", id, ref_load(out, dtype, id),
+                              wanted);
+        unmasked += wanted != -INFINITY;
+    }
+    for (size_t id = 0; id < row->vocab; id++)
+        unmasked -= ref_load(out, dtype, id) != -INFINITY;
+    return unmasked == 0 || ref_reject(fault, "a dropped token is not masked");
+}
+
 /* The token must be float64's draw from one of the kept sets within the tolerance. */
 bool ref_check_draw(const struct ref_expectation *expected, double uniform, int32_t token,
                     struct ref_fault *fault) {
@@ -167,6 +190,60 @@ bool ref_check_candidates(const struct ref_expectation *expected, size_t kept, s
             return ref_reject(fault, "rank %zu has probability %.9g, not %.9g", rank,
                               probabilities[rank], expected->weights[rank] / total);
     return count < kept || check_sum(probabilities, count, tolerance, fault);
+}
+
+/* The tokens that log-probabilities are of: the first `count` of a row in some order. */
+struct softmax {
+    const struct ref_row *row;
+    const int32_t *order;
+    size_t count;
+    double temperature, log_total;
+};
+
+static double log_weight_of(const struct softmax *softmax, int32_t id) {
+    const float *logits = softmax->row->logits;
+    return ref_log_weight(logits[id], logits[softmax->order[0]], softmax->temperature);
+}
+
+static bool check_logprob(const struct softmax *softmax, int32_t id, float got,
+                          struct ref_fault *fault) {
+    double wanted = log_weight_of(softmax, id) - softmax->log_total;
+    double allowed = softmax->count == 1 ? 0 : 2e-5 + 1e-6 * fabs(wanted);
+    bool right = isinf(got) ? got < 0 && wanted < -0.999999 * FLT_MAX
+                            : isfinite(wanted) && fabs(got - wanted) <= allowed;
+    return right ||
+           ref_reject(fault, "id %d has the log-probability %.9g, not %.9g", id, got, wanted);
+}
+
+bool ref_check_logprobs(const struct ref_expectation *expected, const struct ref_row *raw,
+                        int32_t token, const tkp_logprobs *logprobs, struct ref_fault *fault) {
+    struct softmax softmax = {expected->row, expected->order, expected->most, expected->temperature,
+                              0};
+    if (logprobs->of == TKP_LOGPROBS_RAW)
+        softmax = (struct softmax){raw, raw->order[TKP_TIES_EXACT], raw->unmasked, 1, 0};
+    int64_t wanted = logprobs->wanted ? *logprobs->wanted : (int64_t)logprobs->width;
+    size_t listed = 0;
+    if (token >= 0 && wanted >= 0) {
+        double total = 0;
+        for (size_t rank = 0; rank < softmax.count; rank++)
+            total += exp(log_weight_of(&softmax, softmax.order[rank]));
+        softmax.log_total = log(total);
+        listed = (size_t)wanted < softmax.count ? (size_t)wanted : softmax.count;
+        if (!check_logprob(&softmax, token, *logprobs->drawn, fault) ||
+            !check_order(softmax.row, softmax.order, false, logprobs->top_ids, listed, fault))
+            return false;
+    } else if (!isnan(*logprobs->drawn)) {
+        return ref_reject(fault, "the drawn token has the log-probability %.9g, not NaN",
+                          *logprobs->drawn);
+    }
+    for (size_t rank = 0; rank < listed; rank++)
+        if (!check_logprob(&softmax, logprobs->top_ids[rank], logprobs->top_logprobs[rank], fault))
+            return false;
+    for (size_t rank = listed; rank < logprobs->width; rank++)
+        if (logprobs->top_ids[rank] != -1 || logprobs->top_logprobs[rank] != -INFINITY)
+            return ref_reject(fault, "entry %zu (id %d) should be padding", rank,
+                              logprobs->top_ids[rank]);
+    return true;
 }
 
 bool ref_check_softmax(const struct ref_row *row, const struct ref_tolerance *tolerance,

@@ -1,6 +1,7 @@
 reference_deps = [topkp_static_dep, m_dep]
 reference_lib = static_library(
   'reference',
+  'edit.c',
   'filter.c',
   'judge.c',
   'rank.c',
@@ -8,6 +9,7 @@ reference_lib = static_library(
   'check/checker.c',
   'check/guard.c',
   'check/operations.c',
+  'check/requests.c',
   'check/rows.c',
   'check/settings.c',
   # No fused multiply-adds: a seed must give the same row on every platform.

@@ -26,6 +26,16 @@ struct ref_row {
 bool ref_rank(struct ref_row *row, const void *logits, tkp_dtype dtype, size_t vocab);
 void ref_row_free(struct ref_row *row);
 
+/* Writes the float32 row that the edits of `params` give. False if memory runs out. */
+bool ref_edit(const void *logits, tkp_dtype dtype, size_t vocab, const tkp_params *params,
+              float *edited);
+
+/* Ranks that row. Expect of it what `params` does without edits, which ref_expect ignores. */
+bool ref_rank_edited(struct ref_row *row, const struct ref_row *raw, const tkp_params *params);
+
+/* The nearest value of the dtype. */
+float ref_round(float logit, tkp_dtype dtype);
+
 size_t ref_dtype_size(tkp_dtype dtype);
 float ref_load(const void *logits, tkp_dtype dtype, size_t index);
 
@@ -48,6 +58,7 @@ struct ref_expectation {
     const int32_t *order; /* every kept set is a prefix of this */
     size_t kept;          /* float64's own answer */
     size_t fewest, most;  /* the sizes within the tolerance; narrow them once the size is known */
+    double temperature;   /* of the draw */
     double *weights;      /* by rank, for `most` tokens: what the draw sees, the best being 1 */
 };
 
@@ -72,12 +83,21 @@ bool ref_check_count(const struct ref_expectation *expected, size_t kept, struct
 bool ref_check_apply(const struct ref_expectation *expected, const void *out,
                      struct ref_fault *fault);
 
+/* For an edited row whose kept set has `most` tokens, written out in the caller's dtype. */
+bool ref_check_rounded_apply(const struct ref_expectation *expected, const void *out,
+                             tkp_dtype dtype, struct ref_fault *fault);
+
 bool ref_check_draw(const struct ref_expectation *expected, double uniform, int32_t token,
                     struct ref_fault *fault);
 
 /* The best `count` of `kept` tokens in rank order. `probabilities` may be NULL. */
 bool ref_check_candidates(const struct ref_expectation *expected, size_t kept, size_t count,
                           const int32_t *ids, const float *probabilities, struct ref_fault *fault);
+
+/* The first row of `logprobs`, where `token` was drawn from `most` kept tokens, or is -1 for a bad
+ * row. `raw` is the row before any edits. */
+bool ref_check_logprobs(const struct ref_expectation *expected, const struct ref_row *raw,
+                        int32_t token, const tkp_logprobs *logprobs, struct ref_fault *fault);
 
 bool ref_check_softmax(const struct ref_row *row, const struct ref_tolerance *tolerance,
                        const float *out, struct ref_fault *fault);

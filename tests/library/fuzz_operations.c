@@ -3,6 +3,7 @@
 #include "reference/check/checker.h"
 #include "reference/check/rows.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ struct header {
     uint8_t flags, dtype, vocab_shift;
     uint16_t seed, vocab, top_k, min_keep, k, stride;
     double top_p, min_p, temperature, uniform;
+    float repetition_penalty, frequency_penalty, presence_penalty;
 };
 
 enum {
@@ -19,7 +21,8 @@ enum {
     IN_PLACE = 4,
     SEEK_EDGE = 8,
     GENERATED_SETTINGS = 16,
-    TILED = 32, /* the raw logits repeat to the end of the row */
+    TILED = 32,   /* the raw logits repeat to the end of the row */
+    REQUEST = 64, /* with edits and log-probabilities */
 };
 
 static double within(double value, double low, double high, double otherwise) {
@@ -54,6 +57,20 @@ static void overlay(uint8_t *row, size_t vocab, size_t logit_size, const struct 
                    logit_size);
 }
 
+static bool ask_request(struct checker *checker, struct rng *rng, const struct header *header,
+                        struct settings settings) {
+    tkp_params *params = &settings.params;
+    choose_logprobs(rng, checker->row.vocab, &settings);
+    if (!make_edits_for(rng, &checker->row, &checker->edit_arrays, params))
+        return false;
+    if (!(header->flags & GENERATED_SETTINGS)) {
+        params->repetition_penalty = within(header->repetition_penalty, FLT_TRUE_MIN, FLT_MAX, 1);
+        params->frequency_penalty = within(header->frequency_penalty, -FLT_MAX, FLT_MAX, 0);
+        params->presence_penalty = within(header->presence_penalty, -FLT_MAX, FLT_MAX, 0);
+    }
+    return checker_request(checker, settings, header->flags & SEEK_EDGE);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static struct checker checker;
     static _Alignas(float) uint8_t row[(UINT16_MAX + 1) * sizeof(float)];
@@ -77,7 +94,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct settings settings = header.flags & GENERATED_SETTINGS ? make_settings(&rng, vocab, vocab)
                                                                  : settings_from(&header, vocab);
     if (!checker_set_row(&checker, row, dtype, vocab, header.seed) ||
-        !checker_ask(&checker, settings, header.flags & SEEK_EDGE))
+        !(header.flags & REQUEST ? ask_request(&checker, &rng, &header, settings)
+                                 : checker_ask(&checker, settings, header.flags & SEEK_EDGE)))
         abort();
     const struct entrant *culprit = checker_culprit(&checker);
     if (culprit) {

@@ -16,7 +16,9 @@ library_tests = {
   'contexts': [],
   'draws': [],
   'known_answers': [],
+  'parameters': [],
   'reference': [],
+  'requests': [],
 }
 wrap_allocator = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free'
 if cc.has_link_argument('-Wl,--wrap=malloc')

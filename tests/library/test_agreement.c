@@ -13,6 +13,9 @@
  * reproduce it: only a change to the cases themselves, in src/reference/check, may alter it. */
 static const uint64_t released_digest = 0x7E46F73ADC0AE2DFU;
 
+/* The same for its requests, with their edits and the bits of their log-probabilities. */
+static const uint64_t request_digest = 0xB880D3D1C1635269U;
+
 enum { MESON_SKIPPED = 77 };
 
 static struct checker checker;
@@ -77,7 +80,8 @@ static void test_extremes_of_mass(void **state) {
         skip();
     open_checker("auto");
     float *row = scratch(TKP_MAX_VOCAB, sizeof *row);
-    struct settings settings = {TKP_PARAMS_INIT, 0.7, 40, 8, false, false};
+    struct settings settings = {
+        .params = TKP_PARAMS_INIT, .uniform = 0.7, .k = 40, .list_width = 8};
     settings.params.top_p = 1 - 1e-6;
     for (size_t index = 0; index < LENGTH_OF(levels); index++) {
         for (size_t id = 0; id < TKP_MAX_VOCAB - 1; id++)
@@ -99,7 +103,8 @@ static void test_every_16_bit_value(void **state) {
             row[vocab] = (uint16_t)(step * 40503U); /* odd, so each value comes once */
             vocab += !isnan(ref_load(row, dtype, vocab));
         }
-        struct settings settings = {TKP_PARAMS_INIT, 0.5, (int64_t)vocab - 1, 8, false, false};
+        struct settings settings = {
+            .params = TKP_PARAMS_INIT, .uniform = 0.5, .k = (int64_t)vocab - 1, .list_width = 8};
         settings.params.top_k = (int64_t)vocab / 2;
         snprintf(checker.row_text, sizeof checker.row_text, "every value of dtype %d", dtype);
         assert_true(checker_set_row(&checker, row, dtype, vocab, 1));
@@ -121,6 +126,8 @@ static void test_digest(void **state) {
     run_cases(CASE_REAL, 0, 6);
     if (checker.digest != released_digest)
         fail_msg("the answers' digest is 0x%016" PRIX64 "U", checker.digest);
+    if (checker.request_digest != request_digest)
+        fail_msg("the requests' digest is 0x%016" PRIX64 "U", checker.request_digest);
 }
 
 static void replay(void **state) {

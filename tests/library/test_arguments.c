@@ -7,7 +7,7 @@
 enum { ROWS = 3, VOCAB = 100 };
 
 #define ONLY(operation) (1U << (operation))
-#define FILTERS (ONLY(APPLY) | ONLY(SAMPLE) | ONLY(CANDIDATES))
+#define FILTERS (ONLY(APPLY) | ONLY(SAMPLE) | ONLY(LOGPROBS) | ONLY(CANDIDATES))
 #define WHOLE_ROWS (ONLY(APPLY) | ONLY(SOFTMAX) | ONLY(CUMSUM))
 #define ALL (ONLY(OPERATION_COUNT) - 1)
 
@@ -57,6 +57,48 @@ static void test_parameters_out_of_range(void **state) {
     BAD_LAST_ROW(FILTERS, "row 2", w.params[2].top_p = 2);
     BAD_LAST_ROW(ONLY(TOP_K), "k", w.k[2] = 0);
     BAD_LAST_ROW(ONLY(TOP_K), "row 2", w.k[2] = INT64_MIN);
+}
+
+static void test_bad_edits(void **state) {
+    (void)state;
+    static const int32_t not_ids[] = {-2, VOCAB, INT32_MAX, INT32_MIN};
+    static const double not_floats[] = {NAN, INFINITY, -INFINITY, 1e39};
+    float values[] = {0, 0};
+    int32_t ids[] = {VOCAB - 1, 0};
+    tkp_id_list list = {ids, 2};
+    tkp_bias_list biases = {ids, values, 2};
+    for (size_t index = 0; index < LENGTH_OF(not_ids); index++) {
+        ids[1] = not_ids[index];
+        BAD_LAST_ROW(FILTERS, "history holds the id", w.params[2].history = list);
+        BAD_LAST_ROW(FILTERS, "prompt holds the id", w.params[2].prompt = list);
+        BAD_LAST_ROW(FILTERS, "logit_bias holds the id", w.params[2].logit_bias = biases);
+        double value = not_floats[index];
+        BAD_LAST_ROW(FILTERS, "repetition_penalty", w.params[2].repetition_penalty = value);
+        BAD_LAST_ROW(FILTERS, "frequency_penalty", w.params[2].frequency_penalty = value);
+        BAD_LAST_ROW(FILTERS, "presence_penalty", w.params[2].presence_penalty = value);
+    }
+    ids[1] = 0;
+    BAD_LAST_ROW(FILTERS, "repetition_penalty", w.params[2].repetition_penalty = 0);
+    BAD_LAST_ROW(FILTERS, "repetition_penalty", w.params[2].repetition_penalty = 1e-60);
+    BAD_LAST_ROW(FILTERS, "for token 0", (values[1] = NAN, w.params[2].logit_bias = biases));
+    BAD_LAST_ROW(FILTERS, "for token 0", (values[1] = INFINITY, w.params[2].logit_bias = biases));
+    list.count = TKP_MAX_LIST + 1;
+    BAD_LAST_ROW(FILTERS, "16777216", w.params[2].history = list);
+    biases.values = NULL;
+    REFUSED_AS(TKP_ERROR_ARGUMENT, 2, FILTERS, "logit_bias", w.params[2].logit_bias = biases);
+    REFUSED_AS(TKP_ERROR_ARGUMENT, 2, FILTERS, "prompt", w.params[2].prompt.count = 1);
+    REFUSED_AS(TKP_ERROR_ARGUMENT, 2, FILTERS, "allowed", w.params[2].allowed.count = 1);
+}
+
+static void test_bad_logprobs(void **state) {
+    (void)state;
+    BAD_LAST_ROW(ONLY(LOGPROBS), "wanted", w.wanted[2] = 9);
+    BAD_LAST_ROW(ONLY(LOGPROBS), "wanted", w.wanted[2] = -2);
+    REFUSED_AS(TKP_ERROR_PARAMETER, -1, ONLY(LOGPROBS), "logprobs_of", w.logprobs_of = 2);
+    BAD_ARGUMENT(ONLY(LOGPROBS), "width", w.width = TKP_MAX_VOCAB + 1);
+    BAD_ARGUMENT(ONLY(LOGPROBS), "drawn", o.drawn = NULL);
+    BAD_ARGUMENT(ONLY(LOGPROBS), "top_ids", o.ids = NULL);
+    BAD_ARGUMENT(ONLY(LOGPROBS), "top_logprobs", o.probabilities = NULL);
 }
 
 static void test_null_pointers(void **state) {
@@ -119,6 +161,8 @@ static void test_params_of_unknown_size(void **state) {
     (void)state;
     REFUSED_AS(TKP_ERROR_ARGUMENT, 0, FILTERS, "size",
                memset(w.params, 0, ROWS * sizeof *w.params));
+    REFUSED_AS(TKP_ERROR_ARGUMENT, 2, FILTERS, "size",
+               w.params[2].size = offsetof(tkp_params, logit_bias));
 }
 
 static void test_empty_batch_is_no_error(void **state) {
@@ -143,6 +187,8 @@ static void test_every_status_has_its_own_description(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(test_parameters_out_of_range),
+        TEST(test_bad_edits),
+        TEST(test_bad_logprobs),
         TEST(test_null_pointers),
         TEST(test_null_context_batch_and_list),
         TEST(test_bad_shapes),

@@ -29,6 +29,7 @@ struct workload plain_workload(size_t rows, size_t vocab) {
         .uniforms = scratch(rows, sizeof(double)),
         .setting_count = rows,
         .width = 8,
+        .wanted = scratch(rows, sizeof(int32_t)),
     };
     for (size_t row = 0; row < rows; row++) {
         workload.params[row] = (tkp_params)TKP_PARAMS_INIT;
@@ -55,6 +56,22 @@ static tkp_batch make_batch(struct rng *rng, size_t rows, size_t vocab) {
     return batch;
 }
 
+static const void *in_scratch(const void *words, size_t count) {
+    return words ? memcpy(scratch(count + 1, 4), words, count * 4) : NULL;
+}
+
+static void add_edits(struct rng *rng, size_t vocab, tkp_params *params) {
+    struct ref_row blank = {.vocab = vocab, .logits = scratch(vocab, sizeof(float))};
+    struct edit_arrays arrays = {0};
+    assert_true(make_edits_for(rng, &blank, &arrays, params));
+    params->logit_bias.ids = in_scratch(params->logit_bias.ids, params->logit_bias.count);
+    params->logit_bias.values = in_scratch(params->logit_bias.values, params->logit_bias.count);
+    params->prompt.ids = in_scratch(params->prompt.ids, params->prompt.count);
+    params->history.ids = in_scratch(params->history.ids, params->history.count);
+    params->allowed.words = in_scratch(params->allowed.words, params->allowed.count);
+    edit_arrays_free(&arrays);
+}
+
 struct workload make_workload(struct rng *rng, size_t rows, size_t vocab) {
     struct workload workload = plain_workload(rows, 1);
     workload.batch = make_batch(rng, rows, vocab);
@@ -66,7 +83,11 @@ struct workload make_workload(struct rng *rng, size_t rows, size_t vocab) {
         workload.params[row] = settings.params;
         workload.uniforms[row] = settings.uniform;
         workload.k[row] = (int64_t)rng_size(rng, workload.width);
+        workload.wanted[row] = (int32_t)rng_size(rng, workload.width + 2) - 2;
+        if (rng_percent(rng, 40))
+            add_edits(rng, vocab, &workload.params[row]);
     }
+    workload.logprobs_of = (tkp_logprobs_of)rng_below(rng, 2);
     return workload;
 }
 
@@ -74,14 +95,15 @@ struct outputs make_outputs(const struct workload *workload) {
     size_t rows = workload->batch.rows;
     size_t listed = rows * workload->width;
     size_t span = (size_t)labs(step_of(workload->out_stride, workload->batch.vocab));
-    size_t words = 4 * rows + 3 * listed + rows * span;
+    size_t words = 5 * rows + 3 * listed + rows * span;
     int32_t *block = memset(scratch(words, 4), GUARD_FILL, words * 4);
-    int32_t *lists = block + 4 * rows;
+    int32_t *lists = block + 5 * rows;
     return (struct outputs){
         .row_status = (tkp_status *)block,
         .counts = block + rows,
         .kept = block + 2 * rows,
         .tokens = block + 3 * rows,
+        .drawn = (float *)(block + 4 * rows),
         .ids = lists,
         .probabilities = (float *)(lists + listed),
         .values = lists + 2 * listed,
@@ -103,6 +125,8 @@ tkp_status run_operation(enum operation_name operation, tkp_context *context,
     size_t count = workload->setting_count;
     tkp_candidate_list list = {workload->width, outputs->ids,  outputs->probabilities,
                                outputs->counts, outputs->kept, outputs->tokens};
+    tkp_logprobs logprobs = {workload->logprobs_of, outputs->drawn,         workload->width,
+                             outputs->ids,          outputs->probabilities, workload->wanted};
     switch (operation) {
     case TOP_K:
         return tkp_top_k(context, &batch, workload->k, count, workload->width, outputs->ids,
@@ -113,6 +137,9 @@ tkp_status run_operation(enum operation_name operation, tkp_context *context,
     case SAMPLE:
         return tkp_sample(context, &batch, workload->params, count, workload->uniforms,
                           outputs->tokens, error);
+    case LOGPROBS:
+        return tkp_sample_logprobs(context, &batch, workload->params, count, workload->uniforms,
+                                   outputs->tokens, &logprobs, error);
     case CANDIDATES:
         return tkp_candidates(context, &batch, workload->params, count, workload->uniforms, &list,
                               error);
@@ -139,7 +166,9 @@ struct outputs run_row_by_row(enum operation_name operation, tkp_context *contex
             workload->uniforms + row,
             1,
             workload->width,
-            0};
+            0,
+            workload->logprobs_of,
+            workload->wanted + row};
         struct outputs part = {
             .row_status = all.row_status + row,
             .ids = all.ids + listed,
@@ -147,6 +176,7 @@ struct outputs run_row_by_row(enum operation_name operation, tkp_context *contex
             .kept = all.kept + row,
             .tokens = all.tokens + row,
             .probabilities = all.probabilities + listed,
+            .drawn = all.drawn + row,
             .values = (char *)all.values + listed * logit_size,
             .rows = row_at(all.rows, step_of(workload->out_stride, batch->vocab),
                            operation == APPLY ? logit_size : sizeof(float), row),

@@ -4,7 +4,16 @@
 
 #include "support.h"
 
-enum operation_name { TOP_K, APPLY, SAMPLE, CANDIDATES, SOFTMAX, CUMSUM };
+enum operation_name {
+    TOP_K,
+    APPLY,
+    SAMPLE,
+    LOGPROBS,
+    CANDIDATES,
+    SOFTMAX,
+    CUMSUM,
+    OPERATION_COUNT
+};
 
 struct workload {
     tkp_batch batch;
@@ -12,21 +21,24 @@ struct workload {
     int64_t *k;
     double *uniforms;
     size_t setting_count; /* of `params` and `k`: 1, or one a row */
-    size_t width;         /* of top_k and candidates */
+    size_t width;         /* of top_k, log-probabilities and candidates */
     ptrdiff_t out_stride;
+    tkp_logprobs_of logprobs_of;
+    int32_t *wanted; /* how many log-probabilities each row lists */
 };
 
 /* The outputs of any one operation. They point into `block`, which starts as GUARD_FILL. */
 struct outputs {
     tkp_status *row_status;
     int32_t *ids, *counts, *kept, *tokens;
-    float *probabilities;
+    float *probabilities, *drawn;
     void *values, *rows;
     void *block;
     size_t size;
 };
 
-/* Good and bad rows, at a stride of either sign with 99 between them. Lives in scratch memory. */
+/* Good and bad rows, some with edits, at a stride of either sign with 99 between them. Lives in
+ * scratch memory. */
 struct workload make_workload(struct rng *rng, size_t rows, size_t vocab);
 
 /* Good, contiguous float32 rows with ordinary parameters for each. */

@@ -35,8 +35,13 @@ static llama_token_data_array fill(llama_token_data *data, bool shuffled) {
 
 static tkp_params settings(int64_t top_k, double top_p, double min_p, double temperature,
                            int64_t min_keep) {
-    return (tkp_params){sizeof(tkp_params), top_k,    top_p,          min_p,
-                        temperature,        min_keep, TKP_TIES_EXACT, false};
+    tkp_params params = TKP_PARAMS_INIT;
+    params.top_k = top_k;
+    params.top_p = top_p;
+    params.min_p = min_p;
+    params.temperature = temperature;
+    params.min_keep = min_keep;
+    return params;
 }
 
 static struct llama_sampler *ours(tkp_params params) {

@@ -1,5 +1,6 @@
 #include "reference/check/cases.h"
 
+#include "core/name_lists.h"
 #include "reference/check/rows.h"
 
 #include <ctype.h>
@@ -7,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_SHORT = 600, LONGEST_MEDIUM = 20000, SETTINGS_PER_ROW = 5 };
+enum { LONGEST_SHORT = 600, LONGEST_MEDIUM = 20000, SETTINGS_PER_ROW = 5, REQUESTS_PER_ROW = 2 };
 
 static size_t medium_vocab(struct rng *rng) {
     if (rng_percent(rng, 60))
@@ -53,7 +54,6 @@ bool parse_case_name(const char *text, struct case_name *name) {
 
 bool run_case(struct checker *checker, struct case_name name) {
     static const tkp_dtype dtypes[] = {TKP_FLOAT32, TKP_FLOAT32, TKP_FLOAT16, TKP_BFLOAT16};
-    static const char *const dtype_names[] = {"float32", "float16", "bfloat16"};
     struct rng rng = {name.seed};
     tkp_dtype dtype = RNG_PICK(&rng, dtypes);
     void *logits = malloc(name.vocab * ref_dtype_size(dtype));
@@ -62,11 +62,17 @@ bool run_case(struct checker *checker, struct case_name name) {
     struct row_recipe recipe = make_row(&rng, logits, dtype, name.vocab);
     snprintf(checker->row_text, sizeof checker->row_text,
              "case %zu:%" PRIu64 " (%s; %s * %g + %g; %s, %s)", name.vocab, name.seed,
-             dtype_names[dtype], recipe.shape, recipe.scale, recipe.centre, recipe.twists[0],
+             tkp_dtype_names[dtype], recipe.shape, recipe.scale, recipe.centre, recipe.twists[0],
              recipe.twists[1]);
     bool ok = checker_set_row(checker, logits, dtype, name.vocab, rng_bits(&rng));
     free(logits);
     for (size_t index = 0; ok && index < SETTINGS_PER_ROW; index++)
         ok = checker_ask(checker, make_settings(&rng, name.vocab, checker->row.unmasked), true);
+    for (size_t index = 0; ok && index < REQUESTS_PER_ROW; index++) {
+        struct settings settings = make_settings(&rng, name.vocab, checker->row.unmasked);
+        choose_logprobs(&rng, name.vocab, &settings);
+        ok = make_edits_for(&rng, &checker->row, &checker->edit_arrays, &settings.params) &&
+             checker_request(checker, settings, true);
+    }
     return ok;
 }

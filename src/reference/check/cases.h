@@ -1,4 +1,5 @@
-/* Seeded cases for the checker. A case is a row and a few settings, named VOCAB:SEED. */
+/* Seeded cases for the checker. A case is a row, a few settings and a few requests with edits,
+ * named VOCAB:SEED. */
 #ifndef REFERENCE_CASES_H
 #define REFERENCE_CASES_H
 

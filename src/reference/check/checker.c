@@ -1,5 +1,7 @@
 #include "reference/check/checker.h"
 
+#include "core/name_lists.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,6 +97,7 @@ bool checker_open(struct checker *checker, const char *kernel, const char *isa) 
 void checker_close(struct checker *checker) {
     free(checker->entrants);
     ref_row_free(&checker->row);
+    edit_arrays_free(&checker->edit_arrays);
     guard_free(&checker->input);
     guard_free(&checker->workspace);
     for (size_t index = 0; index < LENGTH_OF(checker->answers); index++) {
@@ -161,9 +164,9 @@ static bool judge(const struct checker *checker, const struct operation *operati
     if (!guard_is_intact(&answer->exact) || !guard_is_intact(&answer->rough) ||
         !guard_is_intact(&checker->workspace))
         return ref_reject(fault, "wrote outside its output or workspace");
-    if (answer->facts.status != checker->row.status)
+    if (answer->facts.status != operation->status(question))
         return ref_reject(fault, "status '%s', not '%s'", tkp_status_string(answer->facts.status),
-                          tkp_status_string(checker->row.status));
+                          tkp_status_string(operation->status(question)));
     if (!accepted)
         return operation->judge(question, answer, fault);
     bool agrees = memcmp(&answer->facts, &accepted->facts, sizeof answer->facts) == 0 &&
@@ -190,7 +193,8 @@ static void record_fault(const struct checker *checker, struct entrant *entrant,
 /* FNV-1a. */
 static void add_to_digest(struct checker *checker, const void *bytes, size_t size) {
     for (size_t index = 0; checker->keeps_digest && index < size; index++)
-        checker->digest = (checker->digest ^ ((const uint8_t *)bytes)[index]) * 0x100000001B3U;
+        *checker->digest_in_use =
+            (*checker->digest_in_use ^ ((const uint8_t *)bytes)[index]) * 0x100000001B3U;
 }
 
 static bool is_due(const struct checker *checker, struct rng *rng, const struct entrant *entrant,
@@ -250,27 +254,83 @@ static void describe_question(struct checker *checker, const struct settings *se
              ", ties %s, uniform %.17g; k %" PRId64 ", width %zu%s",
              params->top_k, params->top_p, params->min_p, params->temperature,
              params->temperature_last ? " last" : "", params->min_keep,
-             params->ties == TKP_TIES_KEEP ? "keep" : "exact", settings->uniform, settings->k,
-             settings->list_width, settings->in_place ? ", in place" : "");
+             tkp_ties_names[params->ties], settings->uniform, settings->k, settings->list_width,
+             settings->in_place ? ", in place" : "");
 }
 
-bool checker_ask(struct checker *checker, struct settings settings, bool seek_edge) {
+static void describe_request(struct checker *checker, const struct settings *settings) {
+    const tkp_params *params = &settings->params;
+    describe_question(checker, settings);
+    size_t used = strlen(checker->question_text);
+    snprintf(checker->question_text + used, sizeof checker->question_text - used,
+             "; %zu biases, penalties %.9g, %.9g and %.9g, prompt %zu, history %zu, %zu words "
+             "allowed; logprobs %" PRId32 " of %zu %s",
+             params->logit_bias.count, params->repetition_penalty, params->frequency_penalty,
+             params->presence_penalty, params->prompt.count, params->history.count,
+             params->allowed.count, settings->logprobs_wanted, settings->logprobs_width,
+             tkp_logprobs_of_names[settings->logprobs_of]);
+}
+
+static struct question pose(struct checker *checker, struct settings settings, bool seek_edge,
+                            void (*describe)(struct checker *, const struct settings *)) {
     tkp_batch batch = {checker->input.data, checker->row.dtype, 1, checker->row.vocab, 0, NULL};
     if (seek_edge) {
-        describe_question(checker, &settings);
+        describe(checker, &settings);
         begin_call(checker, "the search for an edge", "auto", "auto");
         move_to_edge(&checker->rng, open_context(checker, NULL, NULL), &batch, &settings);
         end_call();
     }
-    describe_question(checker, &settings);
+    describe(checker, &settings);
     add_to_digest(checker, checker->question_text, strlen(checker->question_text));
+    return (struct question){
+        .batch = batch, .settings = settings, .raw = &checker->row, .token = -1};
+}
 
-    struct question question = {.batch = batch, .settings = settings, .token = -1};
-    bool ok = ref_expect(&question.expected, &checker->row, &settings.params, &ref_promised);
-    for (size_t index = 0; ok && index < OPERATION_COUNT; index++)
-        ok = ask_entrants(checker, &checked_operations[index], &question);
+static bool ask_operations(struct checker *checker, const struct operation *const *operations,
+                           struct question *question) {
+    while (*operations && ask_entrants(checker, *operations, question))
+        operations++;
+    return !*operations;
+}
+
+bool checker_ask(struct checker *checker, struct settings settings, bool seek_edge) {
+    checker->digest_in_use = &checker->digest;
+    struct question question = pose(checker, settings, seek_edge, describe_question);
+    bool ok =
+        ref_expect(&question.expected, &checker->row, &question.settings.params, &ref_promised) &&
+        ask_operations(checker, plain_operations, &question);
     ref_expectation_free(&question.expected);
     checker->primitives_due = false;
+    return ok;
+}
+
+/* Asks for the candidates of the edited float32 row without edits, which fixes the kept count and
+ * the token for the questions that follow. */
+static bool ask_without_edits(struct checker *checker, struct question *question) {
+    struct question plain = *question;
+    tkp_params *params = &plain.settings.params;
+    params->logit_bias.count = params->prompt.count = params->history.count = 0;
+    params->allowed = (tkp_bitmask){NULL, 0};
+    plain.batch.logits = question->expected.row->logits;
+    plain.batch.dtype = TKP_FLOAT32;
+    plain.settings.omit_optional = false;
+    bool ok = ask_entrants(checker, plain_operations[0], &plain);
+    question->expected = plain.expected;
+    question->token = plain.token;
+    return ok;
+}
+
+bool checker_request(struct checker *checker, struct settings settings, bool seek_edge) {
+    checker->digest_in_use = &checker->request_digest;
+    struct question question = pose(checker, settings, seek_edge, describe_request);
+    const tkp_params *params = &question.settings.params;
+    struct ref_row edited;
+    bool ok = ref_rank_edited(&edited, &checker->row, params) &&
+              ref_expect(&question.expected, &edited, params, &ref_promised) &&
+              ask_without_edits(checker, &question) &&
+              ask_operations(checker, request_operations, &question);
+    ref_expectation_free(&question.expected);
+    ref_row_free(&edited);
     return ok;
 }
 

@@ -5,12 +5,13 @@
 #define REFERENCE_CHECKER_H
 
 #include "reference/check/operations.h"
+#include "reference/check/requests.h"
 
 struct entrant {
     const char *kernel, *isa;
     unsigned rarity[2]; /* by slot: on long rows, a slow entrant is asked once in this many times */
     size_t answers, faults;
-    char first_fault[1024]; /* what was wrong, on which case, with which arguments */
+    char first_fault[1280]; /* what was wrong, on which case, with which arguments */
 };
 
 struct checker {
@@ -19,14 +20,17 @@ struct checker {
     bool ask_everyone; /* ignore `rarity` */
     size_t rows;
     bool keeps_digest;
-    uint64_t digest; /* of every argument, kept set and drawn token so far */
+    uint64_t digest;         /* of every argument, kept set and drawn token of checker_ask() */
+    uint64_t request_digest; /* the same for checker_request(), with its log-probabilities */
 
     /* The case in hand. */
-    char row_text[256], question_text[512];
+    char row_text[256], question_text[640];
     struct rng rng;
     tkp_options options;
     struct ref_row row;
     struct guarded input, workspace;
+    struct edit_arrays edit_arrays;
+    uint64_t *digest_in_use;
     struct answer answers[2];
     bool primitives_due; /* softmax and cumsum take no settings, so once a row is enough */
 };
@@ -42,6 +46,10 @@ bool checker_set_row(struct checker *checker, const void *logits, tkp_dtype dtyp
 
 /* Asks about that row. With `seek_edge`, move_to_edge() may first change the settings. */
 bool checker_ask(struct checker *checker, struct settings settings, bool seek_edge);
+
+/* Asks about that row with these settings' edits and log-probabilities. The answers must also be
+ * exactly the library's own for the edited float32 row. */
+bool checker_request(struct checker *checker, struct settings settings, bool seek_edge);
 
 /* Whether the kernel was built for this instruction set, in either slot. */
 bool kernel_has_code(const char *kernel, const char *isa);

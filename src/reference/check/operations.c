@@ -20,7 +20,7 @@ static bool judge_draw(const struct question *question, const struct answer *ans
     if (!ref_check_draw(&question->expected, question->settings.uniform, token, fault))
         return false;
     return question->token < 0 || token == question->token ||
-           ref_reject(fault, "drew %d, but candidates drew %d", token, question->token);
+           ref_reject(fault, "drew %d, but an earlier call drew %d", token, question->token);
 }
 
 static struct answer_sizes candidates_sizes(const struct question *question) {
@@ -70,6 +70,54 @@ static tkp_status run_sample(tkp_context *context, const struct question *questi
                       &question->settings.uniform, &answer->facts.token, NULL);
 }
 
+/* All of it must have the same bits everywhere: the drawn token's, the ids, then their own. */
+static struct answer_sizes logprobs_sizes(const struct question *question) {
+    return (struct answer_sizes){(1 + 2 * question->settings.logprobs_width) * sizeof(float), 0};
+}
+
+static tkp_logprobs logprobs_in(const struct question *question, const struct answer *answer) {
+    const struct settings *settings = &question->settings;
+    float *floats = (float *)answer->exact.data;
+    size_t width = settings->logprobs_width;
+    return (tkp_logprobs){settings->logprobs_of,
+                          floats,
+                          width,
+                          width ? (int32_t *)floats + 1 : NULL,
+                          width ? floats + 1 + width : NULL,
+                          settings->omit_optional ? NULL : &settings->logprobs_wanted};
+}
+
+static tkp_status run_logprobs(tkp_context *context, const struct question *question,
+                               struct answer *answer) {
+    tkp_logprobs logprobs = logprobs_in(question, answer);
+    return tkp_sample_logprobs(context, &question->batch, &question->settings.params, 1,
+                               &question->settings.uniform, &answer->facts.token, &logprobs, NULL);
+}
+
+static tkp_status row_status(const struct question *question) {
+    return question->expected.row->status;
+}
+
+/* Raw log-probabilities need the row to be good before its edits too. */
+static tkp_status logprobs_status(const struct question *question) {
+    const struct settings *settings = &question->settings;
+    bool reads_raw = settings->logprobs_of == TKP_LOGPROBS_RAW &&
+                     (settings->omit_optional || settings->logprobs_wanted >= 0);
+    return reads_raw && question->raw->status != TKP_OK ? question->raw->status
+                                                        : row_status(question);
+}
+
+static bool judge_logprobs(const struct question *question, const struct answer *answer,
+                           struct ref_fault *fault) {
+    tkp_logprobs logprobs = logprobs_in(question, answer);
+    int32_t token = answer->facts.token;
+    bool drew_right = answer->facts.status == TKP_OK
+                          ? judge_draw(question, answer, fault)
+                          : token == -1 || ref_reject(fault, "a bad row drew %d, not -1", token);
+    return drew_right &&
+           ref_check_logprobs(&question->expected, question->raw, token, &logprobs, fault);
+}
+
 static struct answer_sizes apply_sizes(const struct question *question) {
     return (struct answer_sizes){question->batch.vocab * logit_size(question), 0};
 }
@@ -82,7 +130,10 @@ static tkp_status run_apply(tkp_context *context, const struct question *questio
 
 static bool judge_apply(const struct question *question, const struct answer *answer,
                         struct ref_fault *fault) {
-    return ref_check_apply(&question->expected, answer->exact.data, fault);
+    const struct ref_expectation *expected = &question->expected;
+    return expected->row == question->raw ? ref_check_apply(expected, answer->exact.data, fault)
+                                          : ref_check_rounded_apply(expected, answer->exact.data,
+                                                                    question->batch.dtype, fault);
 }
 
 /* Sometimes wider than k, for the padding. */
@@ -137,7 +188,7 @@ static tkp_status run_cumsum(tkp_context *context, const struct question *questi
                              struct answer *answer) {
     tkp_batch batch = input_for(question, &answer->rough);
     tkp_status status = tkp_cumsum(context, &batch, (float *)answer->rough.data, 0, NULL);
-    return status == TKP_OK ? question->expected.row->status : TKP_ERROR_ARGUMENT;
+    return status == TKP_OK ? row_status(question) : TKP_ERROR_ARGUMENT;
 }
 
 static bool judge_cumsum(const struct question *question, const struct answer *answer,
@@ -146,11 +197,22 @@ static bool judge_cumsum(const struct question *question, const struct answer *a
                             (const float *)answer->rough.data, fault);
 }
 
-const struct operation checked_operations[OPERATION_COUNT] = {
-    {"candidates", USES_SLOT_OF_PARAMS, candidates_sizes, run_candidates, judge_candidates},
-    {"sample", USES_SLOT_OF_PARAMS, sample_sizes, run_sample, judge_draw},
-    {"apply", USES_SLOT_OF_PARAMS, apply_sizes, run_apply, judge_apply},
-    {"top_k", USES_TOP_K_SLOT, top_k_sizes, run_top_k, judge_top_k},
-    {"softmax", USES_NO_KERNEL, float_row_sizes, run_softmax, judge_softmax},
-    {"cumsum", USES_NO_KERNEL, float_row_sizes, run_cumsum, judge_cumsum},
-};
+static const struct operation candidates = {"candidates",   USES_SLOT_OF_PARAMS, candidates_sizes,
+                                            run_candidates, judge_candidates,    row_status};
+static const struct operation sample = {"sample",   USES_SLOT_OF_PARAMS, sample_sizes,
+                                        run_sample, judge_draw,          row_status};
+static const struct operation logprobs = {"logprobs",   USES_SLOT_OF_PARAMS, logprobs_sizes,
+                                          run_logprobs, judge_logprobs,      logprobs_status};
+static const struct operation apply = {"apply",   USES_SLOT_OF_PARAMS, apply_sizes,
+                                       run_apply, judge_apply,         row_status};
+static const struct operation top_k = {"top_k",   USES_TOP_K_SLOT, top_k_sizes,
+                                       run_top_k, judge_top_k,     row_status};
+static const struct operation softmax = {"softmax",   USES_NO_KERNEL, float_row_sizes,
+                                         run_softmax, judge_softmax,  row_status};
+static const struct operation cumsum = {"cumsum",   USES_NO_KERNEL, float_row_sizes,
+                                        run_cumsum, judge_cumsum,   row_status};
+
+const struct operation *const plain_operations[] = {&candidates, &sample, &apply, &top_k,
+                                                    &softmax,    &cumsum, NULL};
+const struct operation *const request_operations[] = {&candidates, &sample, &apply, &logprobs,
+                                                      NULL};

@@ -9,8 +9,9 @@
 struct question {
     tkp_batch batch;
     struct settings settings;
-    struct ref_expectation expected;
-    int32_t token; /* what an earlier operation drew, or -1 */
+    const struct ref_row *raw;
+    struct ref_expectation expected; /* of the row after its edits */
+    int32_t token;                   /* what an earlier operation drew, or -1 */
 };
 
 /* `facts` and `exact` must be the same for every kernel; `rough` need only satisfy the judge. */
@@ -35,10 +36,13 @@ struct operation {
     tkp_status (*run)(tkp_context *context, const struct question *question, struct answer *answer);
     bool (*judge)(const struct question *question, const struct answer *answer,
                   struct ref_fault *fault);
+    tkp_status (*status)(const struct question *question); /* the right one */
 };
 
 /* Candidates comes first: it tells the kept count and the token that the others must match. */
-enum { OPERATION_COUNT = 6 };
-extern const struct operation checked_operations[OPERATION_COUNT];
+extern const struct operation *const plain_operations[];
+
+/* Those that take edits, and the one that gives log-probabilities. Both lists end with NULL. */
+extern const struct operation *const request_operations[];
 
 #endif

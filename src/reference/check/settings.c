@@ -70,6 +70,16 @@ struct settings make_settings(struct rng *rng, size_t vocab, size_t unmasked) {
     return settings;
 }
 
+void choose_logprobs(struct rng *rng, size_t vocab, struct settings *settings) {
+    size_t any = rng_size(rng, vocab + 2);
+    size_t widths[] = {0, 1, 5, 20, any};
+    settings->logprobs_of = rng_percent(rng, 50) ? TKP_LOGPROBS_RAW : TKP_LOGPROBS_SAMPLED;
+    settings->logprobs_width = RNG_PICK(rng, widths);
+    size_t wanted = rng_percent(rng, 70) ? settings->logprobs_width + 1
+                                         : rng_below(rng, settings->logprobs_width + 1);
+    settings->logprobs_wanted = (int32_t)wanted - 1;
+}
+
 /* What moves in steps with the knob: the drawn token for the uniform, else the kept count. */
 static int32_t observe(tkp_context *context, const tkp_batch *row, const struct settings *settings,
                        const double *knob) {
