@@ -10,6 +10,7 @@ channels:
 dependencies:
   - c-compiler      # build Linux
   - cxx-compiler    # build Linux
+  - binutils        # build Linux
   - meson           # build
   - ninja           # build
   - pkg-config      # build
