@@ -58,6 +58,18 @@ def build_dir(topkp):
 
 
 @pytest.fixture(scope="session")
+def has_threads(build_dir):
+    """False on a machine without pthreadpool, where asking for several threads is an error."""
+    return "-DTKP_THREADS=1" in (build_dir / "compile_commands.json").read_text()
+
+
+@pytest.fixture(scope="session")
+def needs_threads(has_threads):
+    if not has_threads:
+        pytest.skip("threads are off")
+
+
+@pytest.fixture(scope="session")
 def run():
     """Runs a command, asserts that it succeeds, and returns its output. Keywords set variables."""
 

@@ -4,6 +4,7 @@ add_languages('cpp', native: false)
 harness_sources = []
 harness_deps = [topkp_static_dep, reference_dep, jansson_dep, dependency('popt'), m_dep]
 harness_args = ['-D_POSIX_C_SOURCE=200809L', '-D_DEFAULT_SOURCE', '-D_DARWIN_C_SOURCE']
+harness_args += '-DTKP_THREADS=@0@'.format(pthreadpool_dep.found().to_int())
 
 subdir('support')
 subdir('limits')

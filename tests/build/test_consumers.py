@@ -2,13 +2,16 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
 COMPILERS = [("gcc", "g++"), ("clang", "clang++")]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+reads_elf = pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files")
 
 
+@reads_elf
 def test_the_library_alone_needs_nothing_of_the_harness(run, prefix, library_build):
     found = json.loads(run("meson", "introspect", "--dependencies", library_build))
     assert "sleef" in {dependency["name"] for dependency in found}
@@ -22,6 +25,7 @@ def test_the_library_alone_needs_nothing_of_the_harness(run, prefix, library_bui
     assert "jansson" not in dynamic
 
 
+@reads_elf
 @pytest.mark.parametrize(("cc", "cxx"), COMPILERS)
 @pytest.mark.parametrize("static", [False, True])
 def test_pkg_config(use, check_examples, root, tmp_path, cc, cxx, static):

@@ -6,7 +6,10 @@ import zipfile
 
 import pytest
 
-pytestmark = pytest.mark.heavy
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files and /proc"),
+]
 
 PYTHON = sys.executable
 
@@ -63,7 +66,7 @@ def test_pip_installs_from_a_git_url(run, root, tmp_path):
     check_package(run, root, target)
 
 
-def test_a_repaired_wheel_of_the_sdist_needs_no_system_library(run, root, tmp_path):
+def test_a_repaired_wheel_of_the_sdist_needs_no_system_library(run, root, has_threads, tmp_path):
     # With neither --sdist nor --wheel, this makes the sdist and then builds the wheel from it.
     run(PYTHON, "-m", "build", "--no-isolation", "--outdir", tmp_path, root)
     wheel = only(tmp_path.glob("*.whl"))
@@ -75,7 +78,7 @@ def test_a_repaired_wheel_of_the_sdist_needs_no_system_library(run, root, tmp_pa
     repaired, target = only((tmp_path / "repaired").iterdir()), tmp_path / "site"
     run(PYTHON, "-m", "pip", "install", "--no-deps", "--target", target, repaired)
     loaded = check_package(run, root, target).splitlines()
-    for library in ("libsleef", "libjansson", "libpthreadpool"):
+    for library in ["libsleef", "libjansson"] + ["libpthreadpool"] * has_threads:
         mapped = [line for line in loaded if library in line]
         assert mapped
         assert all(str(target) in line for line in mapped)

@@ -84,7 +84,7 @@ static bool add_published_pair(struct grid *grid, struct failure *failure) {
 static bool add_side_axes(struct grid *grid, const struct bench *bench, const struct plan *plan,
                           struct failure *failure) {
     char threads[32];
-    size_t cpus = bench->machine.cpus;
+    size_t cpus = TKP_THREADS ? bench->machine.cpus : 1;
     snprintf(threads, sizeof threads, "1..%zu", cpus < 16 ? cpus : 16);
     const struct block sides[] = {
         {{[OPTION_DIST] = plan->dists}},
