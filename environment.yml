@@ -6,7 +6,6 @@
 name: topkp
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - c-compiler      # build Linux
   - cxx-compiler    # build Linux
@@ -27,6 +26,7 @@ dependencies:
   - cmake           # test
   - cmocka          # test
   - git             # test
+  - make            # test
   - clang           # test Linux
   - clangxx         # test Linux
   - compiler-rt     # test Linux
