@@ -11,7 +11,7 @@ static int fail(const char *message) {
     return 1;
 }
 
-/* With other samplers before ours, llama.cpp runs the chain. Without, the raw row is enough. */
+/* The raw row is the fast way. With other samplers before ours, llama.cpp runs the chain. */
 static llama_token next_token(struct llama_context *context, const struct llama_vocab *vocab,
                               struct llama_sampler *chain, tkp_error *error) {
     if (llama_sampler_chain_n(chain) == 1)
@@ -26,7 +26,7 @@ static int generate(struct llama_context *context, const struct llama_vocab *voc
                     struct llama_sampler *chain, const char *prompt) {
     llama_token tokens[MAX_PROMPT];
     int32_t count =
-        llama_tokenize(vocab, prompt, (int32_t)strlen(prompt), tokens, MAX_PROMPT, true, false);
+        llama_tokenize(vocab, prompt, (int32_t)strlen(prompt), tokens, MAX_PROMPT, true, true);
     for (int step = 0; step < NEW_TOKENS; step++, count = 1) {
         if (count < 1 || llama_decode(context, llama_batch_get_one(tokens, count)) != 0)
             return fail("the prompt is empty or too long");
@@ -57,6 +57,7 @@ static int fill_chain(struct llama_sampler *chain, const struct llama_vocab *voc
     params.top_p = 0.95;
     params.min_p = 0.05;
     params.temperature = 0.8;
+    params.repetition_penalty = 1.1; /* over the last 64 tokens; both routes keep them */
     tkp_error error;
     struct llama_sampler *sampler = tkp_llama_sampler_init(&params, SEED, NULL, &error);
     if (!sampler)

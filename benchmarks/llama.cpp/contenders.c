@@ -1,5 +1,7 @@
 #include "contenders.h"
 
+#include "their_chain.h"
+
 #include <dlfcn.h>
 #include <err.h>
 #include <string.h>
@@ -9,15 +11,7 @@
 #define RTLD_DEEPBIND 0
 #endif
 
-enum { SEED = 1 };
-
-const struct job jobs[] = {
-    {"chain", "k 40, p 0.95, temperature 0.8", .top_k = 40, .top_p = 0.95, .temperature = 0.8},
-    {"top_p", "p 0.95", .top_p = 0.95, .temperature = 1},
-    {"min_p", "min-p 0.05", .top_p = 1, .min_p = 0.05, .temperature = 1},
-    {"greedy", "greedy", .top_p = 1},
-    {0},
-};
+enum { SEED = 1, CACHE_LINE = 64 };
 
 static llama_token read_row(struct contender *self, const struct step *step) {
     return (llama_token)(self->read(step->logits, step->vocab) & 1);
@@ -29,6 +23,13 @@ static llama_token sample_chain(struct contender *self, const struct step *step)
 
 static llama_token sample_raw(struct contender *self, const struct step *step) {
     return tkp_llama_sample(self->sampler, step->logits, step->vocab, NULL);
+}
+
+static llama_token sample_allowed(struct contender *self, const struct step *step) {
+    llama_token token =
+        tkp_llama_draw(self->sampler, step->logits, step->vocab, &self->params.allowed, NULL);
+    llama_sampler_accept(self->sampler, token);
+    return token;
 }
 
 static llama_token sample_library(struct contender *self, const struct step *step) {
@@ -51,33 +52,17 @@ struct contender open_bare_read(const char *isa) {
     return contender;
 }
 
-static struct llama_sampler *chain_of(struct llama_sampler *last) {
-    struct llama_sampler *chain = llama_sampler_chain_init(llama_sampler_chain_default_params());
-    if (last)
-        llama_sampler_chain_add(chain, last);
-    return chain;
-}
-
-/* Only the samplers that the job needs, in llama.cpp's default order. */
-static struct llama_sampler *their_chain(const struct job *job) {
-    if (job->temperature == 0)
-        return chain_of(llama_sampler_init_greedy());
-    struct llama_sampler *chain = chain_of(NULL);
-    if (job->top_k > 0)
-        llama_sampler_chain_add(chain, llama_sampler_init_top_k(job->top_k));
-    if (job->top_p < 1)
-        llama_sampler_chain_add(chain, llama_sampler_init_top_p((float)job->top_p, 1));
-    if (job->min_p > 0)
-        llama_sampler_chain_add(chain, llama_sampler_init_min_p((float)job->min_p, 1));
-    if (job->temperature != 1)
-        llama_sampler_chain_add(chain, llama_sampler_init_temp((float)job->temperature));
-    llama_sampler_chain_add(chain, llama_sampler_init_dist(SEED));
-    return chain;
-}
-
-static struct llama_sampler *our_sampler(const tkp_params *params, const tkp_options *options) {
+static struct llama_sampler *our_sampler(const struct job *job, tkp_params params,
+                                         const tkp_options *options) {
+    params.history = (tkp_id_list){0};
+    params.allowed = (tkp_bitmask){0};
+    tkp_llama_params llama_params = TKP_LLAMA_PARAMS_INIT;
+    llama_params.penalty_last_n = job->penalty_last_n;
+    llama_params.n_probs = job->n_probs;
+    llama_params.post_sampling_probs = job->post_sampling_probs;
     tkp_error error;
-    struct llama_sampler *sampler = tkp_llama_sampler_init(params, SEED, options, &error);
+    struct llama_sampler *sampler =
+        tkp_llama_sampler_init_ext(&params, &llama_params, SEED, options, &error);
     if (!sampler)
         errx(1, "%s", error.message);
     return sampler;
@@ -101,37 +86,60 @@ static void load(struct contender *contender, const tkp_options *options) {
     tkp_error error;
     if (create(options, &contender->context, &error) != TKP_OK)
         errx(1, "%s: %s", contender->route, error.message);
+    /* Release 0.1 takes only the parameters that it knows. */
+    if (!dlsym(object, "tkp_edit_records") && job_has_no_edits(contender->job))
+        contender->params.size = offsetof(tkp_params, logit_bias);
 }
 
-struct contender open_contender(const struct job *job, const char *route, const char *isa) {
+bool route_can_do(const char *route, const struct job *job) {
+    if (strcmp(route, RAW_ROUTE) == 0)
+        return true;
+    if (strcmp(route, SAMPLER_ROUTE) == 0)
+        return job->allowed_share == 0;
+    return job->n_probs == 0 && (job->allowed_share == 0 || strcmp(route, THEIR_ROUTE) != 0);
+}
+
+struct contender open_contender(const struct job *job, const char *route, const char *isa,
+                                const struct engine *engine) {
     tkp_options options = TKP_OPTIONS_INIT;
     options.isa = isa;
-    struct contender contender = {.params = TKP_PARAMS_INIT, .job = job, .route = route};
-    contender.params.top_k = job->top_k;
-    contender.params.top_p = job->top_p;
-    contender.params.min_p = job->min_p;
-    contender.params.temperature = job->temperature;
-    contender.params.temperature_last = true;
-
-    if (strcmp(route, "llama.cpp") == 0) {
-        contender.sample = sample_chain;
-        contender.sampler = their_chain(job);
-    } else if (strcmp(route, "sampler") == 0) {
-        contender.sample = sample_chain;
-        contender.sampler = chain_of(our_sampler(&contender.params, &options));
-    } else if (strcmp(route, "raw") == 0) {
-        contender.sample = sample_raw;
-        contender.sampler = our_sampler(&contender.params, &options);
+    tkp_params params = job_params(job, engine);
+    struct contender contender = {sample_chain, .params = params, .job = job, .route = route};
+    if (strcmp(route, THEIR_ROUTE) == 0) {
+        contender.sampler = job->temperature == 0 ? new_chain(llama_sampler_init_greedy())
+                                                  : their_chain(&params, job->penalty_last_n,
+                                                                (int32_t)engine->vocab, SEED);
+    } else if (strcmp(route, SAMPLER_ROUTE) == 0) {
+        contender.sampler = new_chain(our_sampler(job, params, &options));
+    } else if (strcmp(route, RAW_ROUTE) == 0) {
+        contender.sample = params.allowed.words ? sample_allowed : sample_raw;
+        contender.sampler = our_sampler(job, params, &options);
     } else if (strchr(route, '/')) {
         load(&contender, &options);
     } else {
-        errx(2, "'%s' is not llama.cpp, sampler, raw or a path with a slash", route);
+        errx(2, "'%s' is not llama.cpp, raw, sampler or a path with a slash", route);
     }
+    for (size_t i = 0; contender.sampler && i < params.history.count; i++)
+        llama_sampler_accept(contender.sampler, params.history.ids[i]);
     return contender;
+}
+
+static void touch(const void *memory, size_t size) {
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        (void)((const volatile char *)memory)[offset];
+}
+
+/* The record is the benchmark's own, and a grammar would have just filled the bitmask. */
+void prepare_contender(struct contender *contender, size_t index) {
+    touch(contender, sizeof *contender);
+    touch(contender->params.allowed.words, contender->params.allowed.count * sizeof(int32_t));
+    /* Not from tkp_uniform, which would bring some of libtopkp back into the caches. */
+    contender->uniform = (double)(index * 37 % 100) / 100;
 }
 
 void close_contender(struct contender *contender) {
     llama_sampler_free(contender->sampler);
+    free_job_params(&contender->params);
     if (contender->context)
         contender->library_destroy(contender->context);
 }

@@ -2,26 +2,12 @@
 #ifndef BENCHMARK_CONTENDERS_H
 #define BENCHMARK_CONTENDERS_H
 
+#include "jobs.h"
 #include "read.h"
 
-#include <topkp_llama.h>
-
-struct job {
-    const char *name;  /* for --job */
-    const char *title; /* for the table */
-    int32_t top_k;
-    double top_p, min_p, temperature;
-};
-
-/* Ends with a job that has no name. */
-extern const struct job jobs[];
-
-/* What the model's last pass has left. */
-struct step {
-    struct llama_context *context;
-    const float *logits;
-    size_t vocab;
-};
+#define THEIR_ROUTE "llama.cpp"
+#define SAMPLER_ROUTE "sampler"
+#define RAW_ROUTE "raw"
 
 /* The function that a shared object given as a route may export in place of libtopkp's. */
 typedef int32_t row_sampler(const float *logits, size_t vocab, const tkp_params *params,
@@ -37,18 +23,26 @@ struct contender {
     __typeof__(tkp_sample) *library_sample;
     __typeof__(tkp_context_destroy) *library_destroy;
     tkp_context *context;
-    tkp_params params;
     double uniform;
+    tkp_params params;
 
     const struct job *job; /* NULL for the bare read */
     const char *route;
 };
 
-/* `isa` is a name from tkp_isa_name(). Each of these exits with a message on failure. */
+/* llama.cpp's library has no bitmask and no n_probs; its server adds them. */
+bool route_can_do(const char *route, const struct job *job);
+
+/* `isa` is a name from tkp_isa_name(). */
 struct contender open_bare_read(const char *isa);
 
-/* `route` is "llama.cpp", "sampler", "raw", or the path of a shared object. */
-struct contender open_contender(const struct job *job, const char *route, const char *isa);
+/* `route` is one of the three above, or the path of a shared object; `isa` may be NULL. Exits with
+ * a message on failure. */
+struct contender open_contender(const struct job *job, const char *route, const char *isa,
+                                const struct engine *engine);
+
+/* Does what an engine would have done just before the call, none of which is sampling. */
+void prepare_contender(struct contender *contender, size_t index);
 
 void close_contender(struct contender *contender);
 

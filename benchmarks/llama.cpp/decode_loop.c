@@ -1,6 +1,5 @@
-/* Times samplers inside llama.cpp's decode loop, and prints CSV. docs/llama-cpp.md has the method.
- */
-#include "engine.h"
+/* Times samplers inside llama.cpp's decode loop. docs/llama-cpp.md has the method. */
+#include "table.h"
 
 #include <err.h>
 #include <popt.h>
@@ -9,21 +8,16 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_CONTENDERS = 64, MAX_STEPS = 1000, ORDER_SEED = 1 };
-
-/* Microseconds, at each step of the text. */
-struct timings {
-    double model[MAX_STEPS], first[MAX_STEPS], again[MAX_STEPS];
+struct name_list {
+    size_t count;
+    const char *names[MAX_CONTENDERS];
 };
 
-static struct {
-    char *jobs, *routes, *isa;
-    int steps, threads;
-} options = {"chain,top_p,min_p,greedy", "llama.cpp,sampler,raw", .steps = 40, .threads = 1};
-
-static struct contender contenders[MAX_CONTENDERS];
-static struct timings timings[MAX_CONTENDERS];
-static size_t contender_count;
+struct options {
+    struct name_list jobs, routes;
+    const char *isa; /* NULL for the best */
+    int steps, threads, summary;
+};
 
 static double microseconds(void) {
     struct timespec now;
@@ -37,32 +31,31 @@ static void check_token(const struct contender *contender, const struct step *st
     const struct job *job = contender->job;
     if (token < 0 || (size_t)token >= step->vocab)
         errx(1, "%s drew no token for %s", contender->route, job->name);
-    size_t kept = job->temperature == 0 ? 1 : job->top_k > 0 ? (size_t)job->top_k : step->vocab;
-    size_t rank = 0;
+    int32_t kept = job->temperature == 0 ? 1 : job->top_k;
+    int32_t rank = 1;
     for (size_t id = 0; id < step->vocab; id++)
         rank += step->logits[id] > step->logits[token];
-    if (rank >= kept)
-        errx(1, "%s drew a token of rank %zu for %s", contender->route, rank + 1, job->name);
+    if (kept > 0 && rank > kept && job_has_no_edits(job))
+        errx(1, "%s drew a token of rank %d for %s", contender->route, rank, job->name);
 }
 
-static void take_turn(const struct engine *engine, size_t index, size_t who) {
-    struct contender *contender = &contenders[who];
+static void take_turn(const struct engine *engine, size_t index, struct run *run, size_t who) {
+    struct contender *contender = &run->contenders[who];
     double before_model = microseconds();
     struct step step = decode(engine, index);
-    /* The model has pushed out the clock's code and the contender's record too. Bring them back. */
-    contender->uniform = (double)(index * 37 % 100) / 100;
-    llama_token (*volatile sample)(struct contender *, const struct step *) = contender->sample;
+    prepare_contender(contender, index);
+    /* This reading also brings back the clock's own code, which the model has pushed out. */
     double after_model = microseconds();
 
     double start = microseconds();
-    llama_token token = sample(contender, &step);
+    llama_token token = contender->sample(contender, &step);
     double middle = microseconds();
-    sample(contender, &step);
+    contender->sample(contender, &step);
     double end = microseconds();
 
-    timings[who].model[index] = after_model - before_model;
-    timings[who].first[index] = middle - start;
-    timings[who].again[index] = end - middle;
+    run->timings[who].model[index] = after_model - before_model;
+    run->timings[who].first[index] = middle - start;
+    run->timings[who].again[index] = end - middle;
     if (contender->job)
         check_token(contender, &step, token);
 }
@@ -70,59 +63,22 @@ static void take_turn(const struct engine *engine, size_t index, size_t who) {
 /* The text is decoded once for each contender, and each step goes to the contenders in an order of
  * its own. So all meet the same rows, none follows the same one each time, and a row comes round
  * again only after the whole text. */
-static void take_turns(const struct engine *engine) {
+static void take_turns(const struct engine *engine, struct run *run) {
     static uint8_t order[MAX_STEPS][MAX_CONTENDERS];
-    for (size_t index = 0; index < (size_t)options.steps; index++) {
-        for (size_t who = 0; who < contender_count; who++) {
-            size_t place = (size_t)(tkp_uniform(ORDER_SEED + index, who) * (double)(who + 1));
+    for (size_t index = 0; index < run->steps; index++) {
+        for (size_t who = 0; who < run->count; who++) {
+            size_t place = (size_t)(tkp_uniform(index, who) * (double)(who + 1));
             order[index][who] = order[index][place];
             order[index][place] = who;
         }
     }
-    /* A sampler's very first call allocates. */
-    for (size_t who = 0; who < contender_count; who++)
-        take_turn(engine, 0, who);
-    for (size_t round = 0; round < contender_count; round++) {
-        for (size_t index = 0; index < (size_t)options.steps; index++)
-            take_turn(engine, index, order[index][round]);
+    /* A sampler's very first call allocates. These times are overwritten. */
+    for (size_t who = 0; who < run->count; who++)
+        take_turn(engine, 0, run, who);
+    for (size_t round = 0; round < run->count; round++) {
+        for (size_t index = 0; index < run->steps; index++)
+            take_turn(engine, index, run, order[index][round]);
     }
-}
-
-static int compare_times(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double quantile(double *times, double share) {
-    qsort(times, options.steps, sizeof *times, compare_times);
-    return times[(size_t)(share * options.steps)];
-}
-
-/* Three significant digits, or a whole number. */
-static void print_number(double value) {
-    printf(",%.*f", value < 0.9995 ? 3 : value < 9.995 ? 2 : value < 99.95, value);
-}
-
-static void print_row(size_t vocab, size_t who) {
-    const struct job *job = contenders[who].job;
-    double first = quantile(timings[who].first, 0.5);
-    printf("%zu,\"%s\",%s", vocab, job ? job->title : "", contenders[who].route);
-    print_number(first);
-    print_number(quantile(timings[who].first, 0.25));
-    print_number(quantile(timings[who].first, 0.75));
-    print_number(quantile(timings[who].again, 0.5));
-    size_t theirs = 0;
-    for (size_t other = 0; other < contender_count; other++) {
-        if (contenders[other].job == job && strcmp(contenders[other].route, "llama.cpp") == 0)
-            theirs = other;
-    }
-    if (theirs > 0)
-        print_number(quantile(timings[theirs].first, 0.5) / first);
-    else
-        printf(",");
-    print_number(100 * first / (first + quantile(timings[who].model, 0.5)));
-    printf("\n");
 }
 
 static const struct job *job_named(const char *name) {
@@ -130,14 +86,10 @@ static const struct job *job_named(const char *name) {
         if (strcmp(job->name, name) == 0)
             return job;
     }
-    errx(2, "there is no job '%s'; see --help", name);
-}
-
-static size_t split(const char *list, char **items) {
-    size_t count = 0;
-    for (char *rest = strdup(list); rest && count < MAX_CONTENDERS;)
-        items[count++] = strsep(&rest, ",");
-    return count;
+    warnx("there is no job '%s'. The jobs are:", name);
+    for (const struct job *job = jobs; job->name; job++)
+        fprintf(stderr, "  %-18s%s\n", job->name, job->title);
+    exit(2);
 }
 
 static const char *usable_isa(const char *asked) {
@@ -151,41 +103,50 @@ static const char *usable_isa(const char *asked) {
     return found;
 }
 
-static void time_model(const char *path) {
-    static char *job_names[MAX_CONTENDERS];
-    static char *routes[MAX_CONTENDERS];
-    size_t job_count = split(options.jobs, job_names);
-    size_t route_count = split(options.routes, routes);
-    if (job_count * route_count >= MAX_CONTENDERS)
-        errx(2, "jobs times routes must be under %d", MAX_CONTENDERS);
-    contender_count = 0;
-    contenders[contender_count++] = open_bare_read(usable_isa(options.isa));
-    for (size_t job = 0; job < job_count; job++) {
-        for (size_t route = 0; route < route_count; route++)
-            contenders[contender_count++] =
-                open_contender(job_named(job_names[job]), routes[route], options.isa);
+static void time_model(const char *path, const struct options *options) {
+    static struct run run;
+    run.contenders[0] = open_bare_read(usable_isa(options->isa));
+    run.count = 1;
+    struct engine engine = open_engine(path, options->steps, options->threads);
+    run.vocab = engine.vocab;
+    run.steps = engine.steps;
+    for (size_t i = 0; i < options->jobs.count; i++) {
+        const struct job *job = job_named(options->jobs.names[i]);
+        for (size_t j = 0; j < options->routes.count; j++) {
+            const char *route = options->routes.names[j];
+            if (route_can_do(route, job))
+                run.contenders[run.count++] = open_contender(job, route, options->isa, &engine);
+        }
     }
-
-    struct engine engine = open_engine(path, options.steps, options.threads);
-    take_turns(&engine);
-    for (size_t who = 0; who < contender_count; who++) {
-        print_row(engine.vocab, who);
-        close_contender(&contenders[who]);
-    }
+    take_turns(&engine, &run);
+    print_rows(&run, options->summary);
+    for (size_t who = 0; who < run.count; who++)
+        close_contender(&run.contenders[who]);
     close_engine(&engine);
+}
+
+static struct name_list split(char *text) {
+    struct name_list list = {0};
+    while (text && list.count < MAX_CONTENDERS)
+        list.names[list.count++] = strsep(&text, ",");
+    return list;
 }
 
 int main(int argc, const char **argv) {
     enum { STRING = POPT_ARG_STRING | POPT_ARGFLAG_SHOW_DEFAULT };
     enum { NUMBER = POPT_ARG_INT | POPT_ARGFLAG_SHOW_DEFAULT };
+    char *job_names = (char[]){"chain,penalties,top_p,min_p,greedy"};
+    char *routes = (char[]){THEIR_ROUTE "," RAW_ROUTE "," SAMPLER_ROUTE};
+    struct options options = {.steps = 50, .threads = 1};
     const struct poptOption table[] = {
-        {"job", 0, STRING, &options.jobs, 0, "what to sample with", "LIST"},
-        {"route", 0, STRING, &options.routes, 0,
+        {"job", 0, STRING, &job_names, 0, "what to sample with; an unknown name lists all", "LIST"},
+        {"route", 0, STRING, &routes, 0,
          "who samples; also the path of a libtopkp, or of a shared object with a sample_row",
          "LIST"},
         {"isa", 0, POPT_ARG_STRING, &options.isa, 0, "for topkp and the read (the best)", "NAME"},
         {"steps", 0, NUMBER, &options.steps, 0, "timed steps for each contender", "N"},
         {"threads", 0, NUMBER, &options.threads, 0, "the model's threads", "N"},
+        {"summary", 0, POPT_ARG_NONE, &options.summary, 0, "a row for each job", NULL},
         POPT_AUTOHELP POPT_TABLEEND};
     poptContext parser = poptGetContext(NULL, argc, argv, table, 0);
     poptSetOtherOptionHelp(parser, "[OPTION...] MODEL.gguf...");
@@ -196,11 +157,18 @@ int main(int argc, const char **argv) {
         errx(2, "name a model; see --help");
     if (options.steps < 1 || options.steps > MAX_STEPS || options.threads < 1)
         errx(2, "--steps must be 1 to %d, and --threads at least 1", MAX_STEPS);
+    options.jobs = split(job_names);
+    options.routes = split(routes);
+    if (options.jobs.count * options.routes.count >= MAX_CONTENDERS)
+        errx(2, "jobs times routes must be under %d", MAX_CONTENDERS);
+    for (size_t i = 0; options.summary && i < options.routes.count; i++) {
+        if (strchr(options.routes.names[i], '/'))
+            errx(2, "--summary has no column for %s", options.routes.names[i]);
+    }
 
-    puts("Logits,Job,Route,\"First call, µs\",Lower quartile,Upper quartile,\"Called again, µs\","
-         "Speed-up,\"Share of a token, %\"");
+    print_titles(options.summary);
     while (poptPeekArg(parser))
-        time_model(poptGetArg(parser));
+        time_model(poptGetArg(parser), &options);
     poptFreeContext(parser);
     return 0;
 }

@@ -29,14 +29,14 @@ struct step decode(const struct engine *engine, size_t index) {
 }
 
 /* llama.cpp's own samplers write it, so that no change to topkp changes the rows. */
-static void write_text(struct engine *engine, size_t steps) {
+static void write_text(struct engine *engine) {
     llama_logit_bias go_on = {llama_vocab_eos(llama_model_get_vocab(engine->model)), -INFINITY};
     struct llama_sampler *chain = llama_sampler_chain_init(llama_sampler_chain_default_params());
     llama_sampler_chain_add(chain, llama_sampler_init_logit_bias((int)engine->vocab, 1, &go_on));
     llama_sampler_chain_add(chain, llama_sampler_init_top_k(40));
     llama_sampler_chain_add(chain, llama_sampler_init_temp(0.8F));
     llama_sampler_chain_add(chain, llama_sampler_init_dist(TEXT_SEED));
-    for (size_t index = 0; index < steps; index++)
+    for (size_t index = 0; index < engine->steps; index++)
         engine->text[index + 1] = llama_sampler_sample(chain, decode(engine, index).context, -1);
     llama_sampler_free(chain);
 }
@@ -53,6 +53,7 @@ struct engine open_engine(const char *path, size_t steps, int threads) {
     context_params.n_threads = context_params.n_threads_batch = threads;
 
     struct engine engine = {.model = llama_model_load_from_file(path, model_params),
+                            .steps = steps,
                             .text = calloc(steps + 1, sizeof(llama_token))};
     engine.context = engine.model ? llama_init_from_model(engine.model, context_params) : NULL;
     if (!engine.context || !engine.text)
@@ -68,7 +69,7 @@ struct engine open_engine(const char *path, size_t steps, int threads) {
     engine.start = count - 1;
     engine.text[0] = tokens[engine.start];
     feed(&engine, tokens, engine.start);
-    write_text(&engine, steps);
+    write_text(&engine);
     return engine;
 }
 

@@ -2,13 +2,20 @@
 #ifndef BENCHMARK_ENGINE_H
 #define BENCHMARK_ENGINE_H
 
-#include "contenders.h"
+#include <llama.h>
+
+/* What the model's last pass has left. */
+struct step {
+    struct llama_context *context;
+    const float *logits;
+    size_t vocab;
+};
 
 struct engine {
     struct llama_model *model;
     struct llama_context *context;
-    size_t vocab;
-    llama_token *text; /* the prompt's last token, then what the model wrote */
+    size_t vocab, steps;
+    llama_token *text; /* the prompt's last token, then the `steps` that the model wrote */
     llama_pos start;   /* the position of text[0] */
 };
 

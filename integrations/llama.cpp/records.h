@@ -1,27 +1,38 @@
-/* Filters and draws from llama.cpp's {id, logit, p} records. */
+/* Edits, filters and draws from llama.cpp's {id, logit, p} records. */
 #ifndef TOPKP_LLAMA_RECORDS_H
 #define TOPKP_LLAMA_RECORDS_H
 
+#include "errors.h"
 #include "topkp_llama.h"
 
-/* Arrays of `capacity` items, in one allocation that `by_id` points to. Start from zeros. */
+/* Arrays of `capacity` items, in one allocation that `by_id` points to. Start from zeros. A step
+ * touches only what it needs. An index is a place in `row`, and a position one in the records. */
 struct record_scratch {
     size_t capacity;
-    uint64_t *by_id;      /* the kept tokens as id << 32 | rank */
-    float *row;           /* the logits that the library sees */
-    int32_t *shortlist;   /* the records' positions, where the row has only some of them */
-    int32_t *ranked;      /* the kept tokens' places in the row, in rank order */
-    float *probabilities; /* the kept tokens', in rank order */
+    uint64_t *by_id;      /* the kept tokens as id << 32 | index, sorted */
+    float *logits_by_id;  /* their logits */
+    float *row;           /* the edited logits that the library sees */
+    int32_t *shortlist;   /* their positions, where the row has only some of the records */
+    int32_t *indices;     /* the kept tokens' indices, in rank order, ... */
+    int32_t *ids;         /* ... their ids ... */
+    float *probabilities; /* ... and their probabilities */
+    float *raw_row;       /* every record's logit as it came, for raw log-probabilities */
+    int32_t *words;       /* a bitmask over `raw_row` */
 };
 
-/* On failure the records are as they were. */
-tkp_status tkp_llama_sample_records(tkp_context *context, const tkp_params *params, double uniform,
-                                    struct record_scratch *scratch, llama_token_data_array *records,
-                                    tkp_error *error);
+struct step {
+    tkp_context *context;
+    const tkp_params *params;
+    double uniform;
+    const tkp_logprobs *logprobs; /* may be NULL */
+    struct record_scratch *scratch;
+    llama_token_data_array *records;
+};
 
-void tkp_llama_free_scratch(struct record_scratch *scratch);
+/* On failure the records may hold the edits, and are otherwise as they were. */
+tkp_status tkp_llama_sample_records(const struct step *step, tkp_error *error);
 
-/* Fills in `error`, unless it is NULL, and returns `status`. */
-tkp_status tkp_llama_fail(tkp_error *error, tkp_status status, const char *message);
+/* For a step that failed: selects the best record, and leaves no NaN for later samplers. */
+void tkp_llama_select_best(llama_token_data_array *records);
 
 #endif

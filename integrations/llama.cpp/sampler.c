@@ -1,148 +1,160 @@
-/* The llama_sampler: its state and life cycle. records.c does the work of a step. */
-#include "records.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-struct state {
-    tkp_context *context;
-    tkp_params params;
-    uint32_t asked_seed; /* may be LLAMA_DEFAULT_SEED */
-    uint32_t seed;
-    uint64_t step;
-    tkp_error first_error;
-    struct record_scratch scratch;
-};
+/* The llama_sampler and the raw call. records.c does the work of a step in a chain. */
+#include "state.h"
 
 static const char *name(const struct llama_sampler *sampler) {
     (void)sampler;
     return "topkp";
 }
 
+static double next_uniform(struct state *state) { return tkp_uniform(state->seed, state->step++); }
+
+static const tkp_logprobs *asked_logprobs(const struct state *state) {
+    return state->logprobs.width > 0 ? &state->logprobs : NULL;
+}
+
+static void keep_error(struct state *state, const tkp_error *error) {
+    if (state->first_error.status == TKP_OK)
+        state->first_error = *error;
+}
+
+static tkp_status remember(struct state *state, llama_token token, tkp_error *error) {
+    struct window *window = &state->window;
+    if (window->count < window->limit) {
+        if (window->count == window->capacity && !tkp_llama_grow_window(window))
+            return tkp_llama_out_of_memory(error);
+        window->tokens[window->count++] = token;
+        state->params.history = (tkp_id_list){window->tokens, window->count};
+    } else if (window->limit > 0) {
+        window->tokens[window->oldest++] = token;
+        window->oldest %= window->limit;
+    }
+    return TKP_OK;
+}
+
+static void accept(struct llama_sampler *sampler, llama_token token) {
+    tkp_error error;
+    if (remember(sampler->ctx, token, &error) != TKP_OK)
+        keep_error(sampler->ctx, &error);
+}
+
 static void apply(struct llama_sampler *sampler, llama_token_data_array *records) {
     struct state *state = sampler->ctx;
+    struct step step = {state->context,        &state->params,  next_uniform(state),
+                        asked_logprobs(state), &state->scratch, records};
     tkp_error error;
-    double uniform = tkp_uniform(state->seed, state->step++);
-    if (tkp_llama_sample_records(state->context, &state->params, uniform, &state->scratch, records,
-                                 &error) == TKP_OK)
+    if (tkp_llama_sample_records(&step, &error) == TKP_OK)
         return;
-    records->selected = records->size > 0 ? 0 : -1;
-    if (state->first_error.status == TKP_OK)
-        state->first_error = error;
+    tkp_llama_select_best(records);
+    tkp_llama_clear_logprobs(state);
+    keep_error(state, &error);
 }
 
-/* llama.cpp knows what stands for a random seed, and where to get one. */
-static uint32_t resolve_seed(uint32_t seed) {
-    struct llama_sampler *draw = llama_sampler_init_dist(seed);
-    uint32_t resolved = llama_sampler_get_seed(draw);
-    llama_sampler_free(draw);
-    return resolved;
-}
+static void reset(struct llama_sampler *sampler) { tkp_llama_reset_state(sampler->ctx); }
 
-static void reset(struct llama_sampler *sampler) {
-    struct state *state = sampler->ctx;
-    state->seed = resolve_seed(state->asked_seed);
-    state->step = 0;
-    state->first_error.status = TKP_OK;
-}
-
-static void free_state(struct llama_sampler *sampler) {
-    struct state *state = sampler->ctx;
-    tkp_context_destroy(state->context);
-    tkp_llama_free_scratch(&state->scratch);
-    free(state);
-}
+static void release(struct llama_sampler *sampler) { tkp_llama_free_state(sampler->ctx); }
 
 static struct llama_sampler *clone(const struct llama_sampler *sampler);
 
-/* llama.cpp takes a pointer that is not const, but never writes through it. */
-static const struct llama_sampler_i interface = {
-    .name = name, .apply = apply, .reset = reset, .clone = clone, .free = free_state};
+static const struct llama_sampler_i interface = {.name = name,
+                                                 .accept = accept,
+                                                 .apply = apply,
+                                                 .reset = reset,
+                                                 .clone = clone,
+                                                 .free = release};
 
-/* Takes over the context in `initial`, even on failure. */
-static struct llama_sampler *wrap(struct state initial, tkp_error *error) {
-    struct state *state = malloc(sizeof *state);
-    if (!state) {
-        tkp_context_destroy(initial.context);
-        tkp_llama_fail(error, TKP_ERROR_MEMORY, tkp_status_string(TKP_ERROR_MEMORY));
-        return NULL;
-    }
-    *state = initial;
-    return llama_sampler_init((struct llama_sampler_i *)&interface, state);
+/* llama.cpp takes a pointer that is not const, but never writes through it. */
+static struct llama_sampler *wrap(struct state *state) {
+    return state ? llama_sampler_init((struct llama_sampler_i *)&interface, state) : NULL;
 }
 
 static struct llama_sampler *clone(const struct llama_sampler *sampler) {
-    const struct state *original = sampler->ctx;
-    struct state copy = *original;
-    copy.scratch = (struct record_scratch){0};
-    if (tkp_context_clone(original->context, &copy.context, NULL) != TKP_OK)
-        return NULL;
-    return wrap(copy, NULL);
+    return wrap(tkp_llama_clone_state(sampler->ctx));
 }
 
-static tkp_params as_llama_reads(tkp_params params) {
-    params.temperature_last = true;
-    if (params.temperature < 0)
-        params.temperature = 0;
-    if (params.min_keep == 0)
-        params.min_keep = 1;
-    if (params.top_k > 0 && params.min_keep > params.top_k)
-        params.min_keep = params.top_k;
-    return params;
-}
-
-static tkp_status draw(struct state *state, const float *logits, size_t vocab, llama_token *token,
-                       tkp_error *error) {
-    tkp_batch row = {.logits = logits, .rows = 1, .vocab = vocab};
-    double uniform = tkp_uniform(state->seed, state->step++);
-    return tkp_sample(state->context, &row, &state->params, 1, &uniform, token, error);
+struct llama_sampler *tkp_llama_sampler_init_ext(const tkp_params *params,
+                                                 const tkp_llama_params *llama_params,
+                                                 uint32_t seed, const tkp_options *options,
+                                                 tkp_error *error) {
+    return wrap(tkp_llama_new_state(params, llama_params, seed, options, error));
 }
 
 struct llama_sampler *tkp_llama_sampler_init(const tkp_params *params, uint32_t seed,
                                              const tkp_options *options, tkp_error *error) {
-    if (!params || params->size != sizeof *params) {
-        tkp_llama_fail(error, TKP_ERROR_ARGUMENT, "params must start from TKP_PARAMS_INIT");
-        return NULL;
-    }
-    struct state state = {.params = as_llama_reads(*params), .asked_seed = seed};
-    if (tkp_context_create(options, &state.context, error) != TKP_OK)
-        return NULL;
-
-    /* A trial draw refuses bad parameters now, while there is a caller to tell. */
-    llama_token token = 0;
-    if (draw(&state, &(float){0}, 1, &token, error) != TKP_OK) {
-        tkp_context_destroy(state.context);
-        return NULL;
-    }
-    struct llama_sampler *sampler = wrap(state, error);
-    if (sampler)
-        reset(sampler);
-    return sampler;
+    return tkp_llama_sampler_init_ext(params, NULL, seed, options, error);
 }
 
-static struct state *state_of(struct llama_sampler *sampler, tkp_error *error) {
-    if (sampler && sampler->iface == &interface)
-        return sampler->ctx;
-    tkp_llama_fail(error, TKP_ERROR_ARGUMENT, "the sampler is not from tkp_llama_sampler_init");
-    return NULL;
+static bool is_ours(const struct llama_sampler *sampler) {
+    return sampler && sampler->iface == &interface;
 }
 
-tkp_status tkp_llama_sampler_error(struct llama_sampler *sampler, tkp_error *error) {
-    if (sampler && strcmp(llama_sampler_name(sampler), "chain") == 0)
-        sampler = llama_sampler_chain_get(sampler, llama_sampler_chain_n(sampler) - 1);
-    struct state *state = state_of(sampler, error);
-    if (!state)
-        return TKP_ERROR_ARGUMENT;
-    tkp_status status = state->first_error.status;
-    if (error && status != TKP_OK)
-        *error = state->first_error;
-    state->first_error.status = TKP_OK;
-    return status;
+static tkp_status refuse_sampler(tkp_error *error) {
+    return tkp_llama_fail(error, TKP_ERROR_ARGUMENT,
+                          "the sampler is not from tkp_llama_sampler_init");
+}
+
+static llama_token draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
+                        const tkp_bitmask *allowed, tkp_error *error) {
+    if (!is_ours(sampler)) {
+        refuse_sampler(error);
+        return LLAMA_TOKEN_NULL;
+    }
+    struct state *state = sampler->ctx;
+    tkp_params params = state->params;
+    if (allowed)
+        params.allowed = *allowed;
+    tkp_batch row = {.logits = logits, .rows = 1, .vocab = vocab};
+    double uniform = next_uniform(state);
+    llama_token token = LLAMA_TOKEN_NULL;
+    if (tkp_sample_logprobs(state->context, &row, &params, 1, &uniform, &token,
+                            asked_logprobs(state), error) == TKP_OK)
+        return token;
+    tkp_llama_clear_logprobs(state);
+    return LLAMA_TOKEN_NULL;
+}
+
+llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
+                           const tkp_bitmask *allowed, tkp_error *error) {
+    return draw(sampler, logits, vocab, allowed, error);
 }
 
 llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *logits, size_t vocab,
                              tkp_error *error) {
-    struct state *state = state_of(sampler, error);
-    llama_token token = LLAMA_TOKEN_NULL;
-    return state && draw(state, logits, vocab, &token, error) == TKP_OK ? token : LLAMA_TOKEN_NULL;
+    llama_token token = draw(sampler, logits, vocab, NULL, error);
+    if (token == LLAMA_TOKEN_NULL || remember(sampler->ctx, token, error) != TKP_OK)
+        return LLAMA_TOKEN_NULL;
+    return token;
+}
+
+/* Returns the last of our samplers in `sampler`, which may be a chain of chains. If `first_error`
+ * is given, it takes the error of the first one that has any, and all are cleared. */
+static struct state *search(struct llama_sampler *sampler, tkp_error *first_error) {
+    if (is_ours(sampler)) {
+        struct state *state = sampler->ctx;
+        if (first_error && first_error->status == TKP_OK)
+            *first_error = state->first_error;
+        if (first_error)
+            state->first_error.status = TKP_OK;
+        return state;
+    }
+    struct state *last = NULL;
+    /* llama_sampler_chain_get gives NULL past a chain's end, and for what is no chain. */
+    for (int32_t i = 0; llama_sampler_chain_get(sampler, i); i++) {
+        struct state *found = search(llama_sampler_chain_get(sampler, i), first_error);
+        last = found ? found : last;
+    }
+    return last;
+}
+
+tkp_status tkp_llama_sampler_error(struct llama_sampler *sampler, tkp_error *error) {
+    tkp_error first_error = {.status = TKP_OK};
+    if (!search(sampler, &first_error))
+        return refuse_sampler(error);
+    if (error && first_error.status != TKP_OK)
+        *error = first_error;
+    return first_error.status;
+}
+
+const tkp_logprobs *tkp_llama_sampler_logprobs(struct llama_sampler *sampler) {
+    const struct state *state = search(sampler, NULL);
+    return state ? asked_logprobs(state) : NULL;
 }

@@ -1,48 +1,5 @@
 /* The sampler beside the chain that it replaces, in the real llama.cpp. */
-#include <topkp_llama.h>
-
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <string.h>
-
-#include <cmocka.h>
-
-enum { VOCAB = 32000, SEED = 7 };
-enum shape { PLAIN, SHUFFLED, MASKED, SHUFFLED_AND_MASKED, SHAPES };
-
-static float logits[VOCAB];
-static llama_token_data our_data[VOCAB];
-static llama_token_data their_data[VOCAB];
-
-/* Distinct values, so that llama.cpp's lack of a tie rule cannot matter. */
-static void make_logits(uint64_t row, bool masked) {
-    for (size_t id = 0; id < VOCAB; id++) {
-        size_t rank = (id * 7919 + row * 104729) % VOCAB;
-        bool allowed = !masked || tkp_uniform(row, id) < 0.01;
-        logits[id] =
-            allowed ? 12 - (float)(1.3 + 0.1 * (double)row) * log1pf((float)rank) : -INFINITY;
-    }
-}
-
-static llama_token_data_array fill(llama_token_data *data, bool shuffled) {
-    for (size_t i = 0; i < VOCAB; i++) {
-        size_t id = shuffled ? (i * 12347 + 5) % VOCAB : i;
-        data[i] = (llama_token_data){(llama_token)id, logits[id], 0};
-    }
-    return (llama_token_data_array){data, VOCAB, -1, false};
-}
-
-static tkp_params settings(int64_t top_k, double top_p, double min_p, double temperature,
-                           int64_t min_keep) {
-    tkp_params params = TKP_PARAMS_INIT;
-    params.top_k = top_k;
-    params.top_p = top_p;
-    params.min_p = min_p;
-    params.temperature = temperature;
-    params.min_keep = min_keep;
-    return params;
-}
+#include "support.h"
 
 static struct llama_sampler *ours(tkp_params params) {
     struct llama_sampler *sampler = tkp_llama_sampler_init(&params, SEED, NULL, NULL);
@@ -50,80 +7,15 @@ static struct llama_sampler *ours(tkp_params params) {
     return sampler;
 }
 
+/* A chain that starts with llama.cpp's own penalties. */
 static struct llama_sampler *penalties(void) {
-    struct llama_sampler *chain = llama_sampler_chain_init(llama_sampler_chain_default_params());
-    llama_sampler_chain_add(chain, llama_sampler_init_penalties(64, 1.3F, 0.1F, 0.1F));
-    return chain;
-}
-
-static struct llama_sampler *their_chain(tkp_params params) {
-    struct llama_sampler *chain = penalties();
-    llama_sampler_chain_add(chain, llama_sampler_init_top_k((int32_t)params.top_k));
-    llama_sampler_chain_add(chain, llama_sampler_init_top_p((float)params.top_p, params.min_keep));
-    llama_sampler_chain_add(chain, llama_sampler_init_min_p((float)params.min_p, params.min_keep));
-    llama_sampler_chain_add(chain, llama_sampler_init_temp((float)params.temperature));
-    llama_sampler_chain_add(chain, llama_sampler_init_dist(SEED));
-    return chain;
-}
-
-static llama_token next_token(struct llama_sampler *sampler, bool shuffled) {
-    llama_token_data_array records = fill(our_data, shuffled);
-    llama_sampler_apply(sampler, &records);
-    assert_in_range(records.selected, 0, records.size - 1);
-    assert_true(records.data[records.selected].p > 0);
-    return records.data[records.selected].id;
-}
-
-/* Spreads the unmasked records out by id, and counts them. */
-static size_t index_by_id(const llama_token_data_array *records, const llama_token_data **by_id) {
-    size_t count = 0;
-    memset(by_id, 0, VOCAB * sizeof(llama_token_data *));
-    for (size_t i = 0; i < records->size; i++) {
-        if (records->sorted && i > 0)
-            assert_true(records->data[i - 1].logit >= records->data[i].logit);
-        if (records->data[i].logit > -INFINITY) {
-            by_id[records->data[i].id] = &records->data[i];
-            count++;
-        }
-    }
-    return count;
-}
-
-static void assert_same_records(const llama_token_data_array *our_records,
-                                const llama_token_data_array *their_records) {
-    static const llama_token_data *our[VOCAB];
-    static const llama_token_data *their[VOCAB];
-    size_t our_count = index_by_id(our_records, our);
-    size_t their_count = index_by_id(their_records, their);
-    /* llama.cpp sums probabilities in float, which moves the end of a long nucleus. */
-    size_t slack = their_count / 200;
-    assert_in_range(our_count, their_count - slack, their_count + slack);
-    size_t shared = 0;
-    for (size_t id = 0; id < VOCAB; id++) {
-        if (!our[id] || !their[id])
-            continue;
-        shared++;
-        assert_true(our[id]->logit == their[id]->logit);
-        assert_true(fabsf(our[id]->p - their[id]->p) <= 1e-3F * their[id]->p + 1e-30F);
-    }
-    assert_int_equal(shared, our_count < their_count ? our_count : their_count);
-}
-
-static void for_each_setting(void (*check)(tkp_params)) {
-    check(settings(40, 0.95, 0.05, 0.8, 0));
-    check(settings(1000, 1, 0, 1, 1));
-    check(settings(0, 0.9, 0, 1.5, 1));
-    check(settings(-1, 1, 0.001, 0.5, 1));
-    check(settings(0, 0.1, 0.9, 1, 5));
-    check(settings(3, 0.5, 0, 1, 8));
-    check(settings(0, 1, 0, 0.7, 1));
-    check(settings(0, 1, 0, 1e-4, 1));
-    check(settings(40, 0.95, 0, 0, 1));
-    check(settings(0, 1, 0, -1, 1));
+    tkp_params params = with_penalties(settings(0, 1, 0, 1, 1));
+    return new_chain(their_penalties(&params, 64, VOCAB));
 }
 
 static void compare_with_llama(tkp_params params) {
-    struct llama_sampler *their = their_chain(params);
+    struct llama_sampler *their = penalties();
+    llama_sampler_chain_add(their, their_chain(&params, 0, VOCAB, SEED));
     struct llama_sampler *our = penalties();
     llama_sampler_chain_add(our, ours(params));
     for (uint64_t step = 0; step < (uint64_t)2 * SHAPES; step++) {
@@ -165,6 +57,38 @@ static void compare_ways_in(tkp_params params) {
 static void the_raw_call_and_records_in_any_order_draw_alike(void **state) {
     (void)state;
     for_each_setting(compare_ways_in);
+}
+
+/* The first records, up to the start of a cache line, take a path of their own. */
+static void records_may_start_anywhere_in_a_cache_line(void **state) {
+    (void)state;
+    tkp_params params = settings(40, 1, 0, 3, 1);
+    struct llama_sampler *our = ours(params);
+    struct llama_sampler *their = their_chain(&params, 0, VOCAB, SEED);
+    for (size_t step = 0; step < 48; step++) {
+        size_t start = step / 3;
+        make_logits(1, step % 3 > 0);
+        for (size_t id = 1000; step % 3 == 2 && id < VOCAB; id++)
+            logits[id] = -INFINITY; /* which leaves fewer than k */
+        logits[start] = 12.5F;
+        logits[start + 15] = 12.25F;
+        fill(our_data, false);
+        fill(their_data, false);
+        llama_token_data_array our_records = {our_data + start, VOCAB - start, -1, false};
+        llama_token_data_array their_records = {their_data + start, VOCAB - start, -1, false};
+        llama_sampler_apply(our, &our_records);
+        llama_sampler_apply(their, &their_records);
+        assert_same_records(&our_records, &their_records);
+        assert_true(our_records.data[our_records.size - 1].logit > -INFINITY);
+        assert_int_equal(tkp_llama_sampler_error(our, NULL), TKP_OK);
+
+        logits[start] = NAN;
+        fill(our_data, false);
+        llama_sampler_apply(our, &(llama_token_data_array){our_data + start, VOCAB - start, -1, 0});
+        assert_int_equal(tkp_llama_sampler_error(our, NULL), TKP_ERROR_ROW_NAN);
+    }
+    llama_sampler_free(our);
+    llama_sampler_free(their);
 }
 
 static void draws_follow_the_probabilities(void **state) {
@@ -217,40 +141,94 @@ static void the_default_seed_is_random(void **state) {
 }
 
 static void check_bad_rows(tkp_params params) {
+    static const struct {
+        float logits[4];
+        int64_t selected;
+        tkp_status status;
+    } rows[] = {
+        {{-INFINITY, -INFINITY, -INFINITY, -INFINITY}, 0, TKP_ERROR_ROW_MASKED},
+        {{-INFINITY, NAN, 1, 2}, 3, TKP_ERROR_ROW_NAN},
+        {{NAN, -3, -3, -INFINITY}, 1, TKP_ERROR_ROW_NAN},
+        {{5, NAN, INFINITY, 1}, 2, TKP_ERROR_ROW_NAN},
+        {{-INFINITY, -INFINITY, NAN, NAN}, 2, TKP_ERROR_ROW_NAN},
+    };
     struct llama_sampler *sampler = ours(params);
-    const float bad[] = {NAN, -INFINITY};
-    const tkp_status statuses[] = {TKP_ERROR_ROW_NAN, TKP_ERROR_ROW_MASKED};
-    for (size_t i = 0; i < 2; i++) {
-        llama_token_data data[] = {{8, -INFINITY, 0}, {9, bad[i], 0}};
-        llama_token_data_array records = {data, 2, -1, false};
+    for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
+        llama_token_data data[4];
+        for (int i = 0; i < 4; i++)
+            data[i] = (llama_token_data){8 + i, rows[row].logits[i], 0};
+        llama_token_data_array records = {data, 4, -1, false};
         llama_sampler_apply(sampler, &records);
-        assert_int_equal(records.selected, 0);
-        assert_int_equal(records.size, 2);
-        assert_int_equal(data[0].id, 8);
+        assert_int_equal(records.size, 4);
+        assert_int_equal(data[records.selected].id, 8 + rows[row].selected);
+        assert_true(data[records.selected].logit > -INFINITY || row == 0);
 
-        make_logits(0, i == 1);
+        make_logits(1, row % 2);
+        llama_token best = likeliest();
+        logits[0] = -INFINITY;
         logits[VOCAB / 2] = NAN;
-        records = fill(our_data, false);
-        llama_sampler_apply(sampler, &records);
-        assert_int_equal(records.selected, 0);
-        assert_int_equal(records.size, VOCAB);
+        assert_int_equal(selected_token(sampler, row % 2), best);
 
         make_logits(0, false);
         next_token(sampler, false); /* later rows do not hide the first error */
         tkp_error error = {0};
-        assert_int_equal(tkp_llama_sampler_error(sampler, &error), statuses[i]);
+        assert_int_equal(tkp_llama_sampler_error(sampler, &error), rows[row].status);
         assert_true(strlen(error.message) > 0);
         assert_int_equal(tkp_llama_sampler_error(sampler, NULL), TKP_OK);
 
-        assert_int_equal(tkp_llama_sample(sampler, &bad[i], 1, &error), LLAMA_TOKEN_NULL);
-        assert_int_equal(error.status, statuses[i]);
+        assert_int_equal(tkp_llama_sample(sampler, rows[row].logits, 4, &error), LLAMA_TOKEN_NULL);
+        assert_int_equal(error.status, rows[row].status);
     }
     llama_sampler_free(sampler);
 }
 
-static void a_bad_row_selects_the_first_record_and_is_reported(void **state) {
+static void a_bad_row_selects_the_best_usable_record_and_is_reported(void **state) {
     (void)state;
     for_each_setting(check_bad_rows);
+}
+
+static void the_sampler_may_stand_anywhere_in_a_chain(void **state) {
+    (void)state;
+    struct llama_sampler *first = ours(settings(40, 1, 0, 1, 1));
+    struct llama_sampler *inner = new_chain(first);
+    struct llama_sampler *chain = penalties();
+    llama_sampler_chain_add(chain, inner);
+    llama_sampler_chain_add(chain, llama_sampler_init_dist(SEED));
+    make_logits(1, true);
+    next_token(chain, false);
+    assert_int_equal(tkp_llama_sampler_error(chain, NULL), TKP_OK);
+
+    /* llama.cpp's draw comes after ours here, and must not be left to pick a masked token. */
+    logits[7] = NAN;
+    assert_true(isfinite(logits[next_token(chain, false)]));
+    assert_int_equal(tkp_llama_sampler_error(chain, NULL), TKP_ERROR_ROW_NAN);
+    assert_int_equal(tkp_llama_sampler_error(first, NULL), TKP_OK);
+
+    /* Of two errors the first is reported, and both are cleared. */
+    struct llama_sampler *second = ours(settings(5, 1, 0, 1, 1));
+    llama_sampler_chain_add(inner, second);
+    selected_token(first, false);
+    llama_sampler_apply(second, &(llama_token_data_array){NULL, 0, -1, false});
+    assert_int_equal(tkp_llama_sampler_error(chain, NULL), TKP_ERROR_ROW_NAN);
+    assert_int_equal(tkp_llama_sampler_error(chain, NULL), TKP_OK);
+    llama_sampler_free(chain);
+}
+
+static void params_of_release_0_1_draw_the_same_tokens(void **state) {
+    (void)state;
+    tkp_params params = settings(500, 0.99, 0, 5, 1);
+    struct llama_sampler *current = ours(params);
+    /* What lies past such a program's struct is not its own. */
+    params = with_penalties(params);
+    params.history.count = 1;
+    params.size = 56;
+    struct llama_sampler *released = ours(params);
+    make_logits(0, false);
+    for (int step = 0; step < 50; step++)
+        assert_int_equal(tkp_llama_sample(released, logits, VOCAB, NULL),
+                         next_token(current, false));
+    llama_sampler_free(current);
+    llama_sampler_free(released);
 }
 
 static void bad_arguments_are_errors(void **state) {
@@ -280,10 +258,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_what_llama_keeps),
         cmocka_unit_test(the_raw_call_and_records_in_any_order_draw_alike),
+        cmocka_unit_test(records_may_start_anywhere_in_a_cache_line),
         cmocka_unit_test(draws_follow_the_probabilities),
         cmocka_unit_test(a_clone_goes_on_and_a_reset_starts_again),
         cmocka_unit_test(the_default_seed_is_random),
-        cmocka_unit_test(a_bad_row_selects_the_first_record_and_is_reported),
+        cmocka_unit_test(a_bad_row_selects_the_best_usable_record_and_is_reported),
+        cmocka_unit_test(the_sampler_may_stand_anywhere_in_a_chain),
+        cmocka_unit_test(params_of_release_0_1_draw_the_same_tokens),
         cmocka_unit_test(bad_arguments_are_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
