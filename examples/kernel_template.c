@@ -20,7 +20,7 @@ VEC_INLINE size_t count_reaching(tkp_dtype dtype, const struct row *row, float f
 }
 
 static tkp_status top_k(struct job *job, size_t k) {
-    float best = job->ops->find_maxima(job, LINE_SIZE);
+    float best = best_of_row(job);
     if (!(best > -INFINITY))
         return status_of_unusable(best);
     /* Any floor that k tokens reach gives the right answer; a higher one only saves work. */
@@ -38,4 +38,7 @@ static tkp_status top_k(struct job *job, size_t k) {
     return job->ops->collect(job, job->maxima, floor, k);
 }
 
-KERNEL(kernel_template) = {"bisects for a floor, reading the row each time", top_k, NULL};
+KERNEL(kernel_template) = {
+    .summary = "bisects for a floor, reading the row each time",
+    .top_k = top_k,
+};

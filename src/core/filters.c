@@ -4,12 +4,17 @@
 
 #include "core/error.h"
 
-static const struct kernel_slots *start_kernel(const tkp_context *context, struct job *job,
-                                               tkp_slot slot, double value) {
+static void finish_edits(struct job *job) {
+    if (job->row.dtype == EDITED)
+        job->ops->patch_above(job, -INFINITY);
+    clear_tokens(&job->tokens);
+}
+
+static const struct kernel_slots *choose_kernel(const tkp_context *context, struct job *job,
+                                                tkp_slot slot, double value) {
     const struct choice *choice =
         choose(context->choices, slot, stored_dtype(&job->row), job->row.vocab, value);
     job->ops = choice->isa->ops;
-    clear_tokens(&job->tokens);
     return choice->kernel->slots;
 }
 
@@ -18,13 +23,17 @@ static tkp_status status_of_list(const struct job *job, tkp_status status) {
 }
 
 static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
-    return status_of_list(job,
-                          start_kernel(context, job, TKP_SLOT_TOP_K, (double)k)->top_k(job, k));
+    const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_K, (double)k);
+    if (job->row.dtype == EDITED && kernel->top_k_unpatched && kernel->top_k_unpatched(job, k))
+        return TKP_OK;
+    finish_edits(job);
+    return status_of_list(job, kernel->top_k(job, k));
 }
 
 tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
                             float inverse_temperature, struct cut *nucleus) {
-    const struct kernel_slots *kernel = start_kernel(context, job, TKP_SLOT_TOP_P, p);
+    const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, p);
+    finish_edits(job);
     return status_of_list(job, kernel->top_p(job, p, inverse_temperature, nucleus));
 }
 
@@ -47,7 +56,8 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
 }
 
 tkp_status tkp_survey(struct job *job, float *best) {
-    *best = job->ops->find_maxima(job, LINE_SIZE);
+    finish_edits(job);
+    *best = best_of_row(job);
     if (isnan(*best))
         return TKP_ERROR_ROW_NAN;
     return *best > -INFINITY ? TKP_OK : TKP_ERROR_ROW_MASKED;

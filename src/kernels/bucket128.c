@@ -87,4 +87,8 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
     return TKP_OK;
 }
 
-KERNEL(bucket128) = {"llama.cpp's histogram of equal buckets, then a sort of each", top_k, top_p};
+KERNEL(bucket128) = {
+    .summary = "llama.cpp's histogram of equal buckets, then a sort of each",
+    .top_k = top_k,
+    .top_p = top_p,
+};

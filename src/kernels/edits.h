@@ -27,8 +27,11 @@ struct row;
 struct edits {
     tkp_dtype dtype; /* of the caller's logits */
     tkp_bitmask allowed;
-    bool has_patches;
+    float allowed_share; /* a rough estimate */
+    const tkp_params *params;
     struct patches patches;
+    float
+        patched_above; /* a token below this, both before and after its edits, may lack its patch */
     /* What these return is valid until the next call of either. */
     const float *(*read_tile)(const struct row *row, size_t tile);
     const float *(*read_line)(const struct row *row, size_t line);
@@ -44,12 +47,12 @@ static inline bool is_allowed(tkp_bitmask allowed, size_t id) {
            (id / WORD_BITS < allowed.count && bit_is_set((const uint32_t *)allowed.words, id));
 }
 
-static inline bool tile_has_patches(const struct edits *edits, size_t tile) {
-    return edits->has_patches && edits->patches.maxima[tile] > -INFINITY;
+static inline bool tile_has_patches(struct patches patches, size_t tile) {
+    return patches.maxima[tile] > -INFINITY;
 }
 
-static inline bool is_patched(const struct edits *edits, size_t place) {
-    return tile_has_patches(edits, place / TILE_SIZE) && bit_is_set(edits->patches.bits, place);
+static inline bool is_patched(struct patches patches, size_t place) {
+    return tile_has_patches(patches, place / TILE_SIZE) && bit_is_set(patches.bits, place);
 }
 
 /* The tokens that the penalties reach: none where those are off. */

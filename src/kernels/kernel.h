@@ -64,6 +64,9 @@ struct kernel_slots {
     /* Lists and weighs a prefix by rank that holds the nucleus, the shortest prefix to reach
      * nucleus_mass(), and says where that ends. 0 <= p < 1. */
     tkp_status (*top_p)(struct job *job, double p, float inverse_temperature, struct cut *nucleus);
+    /* Optional. Tries to do top_k's work on a row with edits before it has its patches, so as to
+     * work out only those that matter. After false, top_k gets the row with all of them. */
+    bool (*top_k_unpatched)(struct job *job, size_t k);
 };
 
 /* record_maxima() takes records of two floats, or of this many. */
@@ -76,9 +79,11 @@ enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
  * primitives/primitives.h describes them. */
 struct primitives {
     void (*edit_row)(struct job *job, const tkp_params *params);
+    void (*patch_above)(struct job *job, float floor);
     void (*patch_records)(struct job *job, const tkp_params *params, struct records records,
                           size_t vocab);
-    float (*find_maxima)(struct job *job, size_t groups);
+    float (*find_maxima)(struct job *job, float *groups, size_t group_count);
+    float (*stored_maxima)(struct job *job, float *groups, size_t group_count);
     size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
     tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
     float (*floor_of_best)(struct job *job, float *values, size_t count, size_t k, size_t slack);
@@ -109,7 +114,7 @@ struct primitives {
 #define WITH_SUFFIX(name, isa) JOIN_NAMES(name, isa)
 #define PER_ISA(name) WITH_SUFFIX(name, ISA)
 
-/* A kernel's file ends with KERNEL(name) = {summary, top_k, top_p}. */
+/* A kernel's file ends with KERNEL(name) = {.summary = ..., .top_k = ..., .top_p = ...}. */
 #define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)
 
 static inline void clear_tokens(struct tokens *tokens) {
@@ -149,6 +154,12 @@ static inline struct bracket mass_below(const struct primitives *ops, const stru
 
 static inline uint64_t row_mass(const struct job *job, struct weighing weighing) {
     return mass_below(job->ops, &job->row, weighing, INFINITY, PRECISION_EXACT).low;
+}
+
+/* find_maxima() for a caller that needs no groups. */
+static inline float best_of_row(struct job *job) {
+    _Alignas(64) float groups[LINE_SIZE];
+    return job->ops->find_maxima(job, groups, LINE_SIZE);
 }
 
 /* The status of a row whose largest logit, from find_maxima(), is not above -inf. */

@@ -65,4 +65,8 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
     }
 }
 
-KERNEL(partial_sort) = {"a heap of the best k, fed from the row", top_k, top_p};
+KERNEL(partial_sort) = {
+    .summary = "a heap of the best k, fed from the row",
+    .top_k = top_k,
+    .top_p = top_p,
+};

@@ -80,7 +80,7 @@ static tkp_status top_k(struct job *job, size_t k) {
 }
 
 static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
-    struct weighing weighing = {job->ops->find_maxima(job, LINE_SIZE), inverse_temperature};
+    struct weighing weighing = {best_of_row(job), inverse_temperature};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = row_mass(job, weighing);
@@ -91,4 +91,8 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
     return TKP_OK;
 }
 
-KERNEL(radix) = {"radix select on order-preserving keys, after a vector filter", top_k, top_p};
+KERNEL(radix) = {
+    .summary = "radix select on order-preserving keys, after a vector filter",
+    .top_k = top_k,
+    .top_p = top_p,
+};

@@ -37,8 +37,9 @@ static inline float logit_at(const struct row *row, tkp_dtype dtype, size_t id) 
     const struct edits *edits = row->edits;
     if (!is_allowed(edits->allowed, id))
         return -INFINITY;
-    return is_patched(edits, id + row->lead) ? edits->patches.logits[id + row->lead]
-                                             : tkp_load_logit(row->logits, edits->dtype, id);
+    return is_patched(edits->patches, id + row->lead)
+               ? edits->patches.logits[id + row->lead]
+               : tkp_load_logit(row->logits, edits->dtype, id);
 }
 
 /* The part of a tile that lies inside the row. */
@@ -72,32 +73,47 @@ struct tiling {
     size_t size; /* of a logit */
     size_t lead, inner_lines;
     const struct row *edited; /* NULL without edits */
+    const float *patch_maxima;
+    bool only_patches; /* a tile without one can be read where it lies */
 };
 
 /* `dtype` is the row's own, passed apart so that it can be a constant. */
 static inline struct tiling tiling_of(const struct row *row, tkp_dtype dtype) {
-    return (struct tiling){row->logits,
-                           (const char *)row->edges,
-                           tkp_dtype_size(dtype),
-                           row->lead,
-                           row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0,
-                           dtype == EDITED ? row : NULL};
+    struct tiling tiling = {.logits = row->logits,
+                            .edges = (const char *)row->edges,
+                            .size = tkp_dtype_size(dtype),
+                            .lead = row->lead,
+                            .inner_lines = row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0};
+    if (dtype == EDITED) {
+        tiling.edited = row;
+        tiling.patch_maxima = row->edits->patches.maxima;
+        tiling.only_patches = row->edits->dtype == TKP_FLOAT32 && !row->edits->allowed.words;
+    }
+    return tiling;
 }
 
-/* In a row with edits, what line_at() or tile_at() gives is valid only until the next call. */
-static inline const void *line_at(struct tiling tiling, size_t line) {
-    if (tiling.edited)
-        return tiling.edited->edits->read_line(tiling.edited, line);
+static inline const void *stored_line(struct tiling tiling, size_t line) {
     if (__builtin_expect(line - TILE_LINES < tiling.inner_lines, 1))
         return tiling.logits + (line * LINE_SIZE - tiling.lead) * tiling.size;
     const char *edge = tiling.edges + (line < TILE_LINES ? 0 : sizeof(union edge));
     return edge + line % TILE_LINES * LINE_SIZE * tiling.size;
 }
 
+static inline bool needs_window(struct tiling tiling, size_t tile) {
+    return tiling.edited &&
+           __builtin_expect(!tiling.only_patches || tiling.patch_maxima[tile] > -INFINITY, 0);
+}
+
+/* In a row with edits, what line_at() or tile_at() gives is valid only until the next call. */
+static inline const void *line_at(struct tiling tiling, size_t line) {
+    return needs_window(tiling, line / TILE_LINES)
+               ? tiling.edited->edits->read_line(tiling.edited, line)
+               : stored_line(tiling, line);
+}
+
 static inline const void *tile_at(struct tiling tiling, size_t tile) {
-    if (tiling.edited)
-        return tiling.edited->edits->read_tile(tiling.edited, tile);
-    return line_at(tiling, tile * TILE_LINES);
+    return needs_window(tiling, tile) ? tiling.edited->edits->read_tile(tiling.edited, tile)
+                                      : stored_line(tiling, tile * TILE_LINES);
 }
 
 /* Calls an inline function with a constant dtype as its first argument, so that its loops are

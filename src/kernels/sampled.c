@@ -25,5 +25,7 @@ tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
     }
 }
 
-KERNEL(sampled) = {"a floor guessed from a sample, then one collecting pass",
-                   PER_ISA(tkp_sampled_top_k), NULL};
+KERNEL(sampled) = {
+    .summary = "a floor guessed from a sample, then one collecting pass",
+    .top_k = PER_ISA(tkp_sampled_top_k),
+};

@@ -30,4 +30,8 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
     return status;
 }
 
-KERNEL(sort) = {"introsort of the whole row", top_k, top_p};
+KERNEL(sort) = {
+    .summary = "introsort of the whole row",
+    .top_k = top_k,
+    .top_p = top_p,
+};

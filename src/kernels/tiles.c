@@ -6,20 +6,64 @@
  * Top-p: only the tokens above a floor get an exact weight. The mass below it is bracketed, ever
  * more finely, until both ends of the bracket give the same cut. */
 #include "kernels/kernel.h"
+#include "kernels/vec/vec.h"
 
 /* The nearest number of groups that find_maxima() can fill. */
 static size_t groups_for(const struct row *row, size_t wanted) {
     return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
 }
 
+/* With six groups for each token wanted, about one token in twelve is collected in vain. */
+#define GROUPS_A_TOKEN 6
+
+/* With a smaller share of the tokens left as they were, the caller's best logits say too little. */
+#define LEAST_UNEDITED_SHARE 0.3F
+
+/* How many of the caller's best logits very likely hold the best k edited ones; 0 if too many. */
+static size_t rank_before_edits(const struct job *job, size_t k) {
+    size_t listed = listed_for_patches(job->edits.params);
+    float share = job->edits.allowed_share / (1 + (float)listed / (float)job->row.vocab);
+    if (share < LEAST_UNEDITED_SHARE)
+        return 0;
+    /* Penalties fall on likely tokens, and push about a quarter of the best out. */
+    size_t wanted = k + smaller(listed, k) / 4;
+    return (size_t)(((float)wanted + 2 * sqrtf((float)wanted * (1 - share))) / share) + 1;
+}
+
+/* Makes the maxima of the caller's logits hold for the patches too, as upper bounds. */
+static void cover_patches(float *restrict maxima, const float *restrict of_patches, size_t tiles) {
+    for (size_t first = 0; first < tiles; first += VEC_LANES)
+        vf_store(maxima + first, vf_max(vf_load(maxima + first), vf_load(of_patches + first)));
+}
+
+/* Most edits leave most of the best tokens alone. So this takes a floor from the caller's logits,
+ * a little lower than k needs, and edits only what may reach it. That is enough if k tokens do. */
+static bool top_k_unpatched(struct job *job, size_t k) {
+    size_t rank = rank_before_edits(job, k);
+    float *groups = job->scratch[1];
+    size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * rank);
+    if (rank == 0 || isnan(job->ops->stored_maxima(job, groups, group_count)))
+        return false;
+    for (; rank < group_count; rank *= 4) {
+        float floor = job->ops->floor_of_best(job, groups, group_count, rank, rank / 8);
+        job->ops->patch_above(job, floor);
+        if (job->edits.patches.hold_nan)
+            return false;
+        cover_patches(job->maxima, job->edits.patches.maxima, job->row.tiles);
+        job->ops->collect(job, job->maxima, floor, k);
+        if (job->tokens.count >= k)
+            return true;
+    }
+    return false;
+}
+
 static tkp_status top_k(struct job *job, size_t k) {
-    /* With six groups for each token wanted, about one token in twelve is collected in vain. */
-    size_t groups = groups_for(&job->row, 6 * k);
-    float floor = job->ops->find_maxima(job, groups);
-    if (!(floor > -INFINITY))
-        return status_of_unusable(floor);
-    if (k > 1)
-        floor = job->ops->floor_of_best(job, job->scratch[1], groups, k, k / 8);
+    float *groups = job->scratch[1];
+    size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * k);
+    float best = job->ops->find_maxima(job, groups, group_count);
+    if (!(best > -INFINITY))
+        return status_of_unusable(best);
+    float floor = k > 1 ? job->ops->floor_of_best(job, groups, group_count, k, k / 8) : best;
     return job->ops->collect(job, job->maxima, floor, k);
 }
 
@@ -127,7 +171,8 @@ static bool cut_above(struct job *job, struct weighing weighing, double p, float
 
 static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
     size_t groups = groups_for(&job->row, 2048);
-    struct weighing weighing = {job->ops->find_maxima(job, groups), inverse_temperature};
+    struct weighing weighing = {job->ops->find_maxima(job, job->scratch[1], groups),
+                                inverse_temperature};
     if (!(weighing.best > -INFINITY))
         return status_of_unusable(weighing.best);
     uint64_t total = 0;
@@ -139,4 +184,9 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
     return TKP_OK;
 }
 
-KERNEL(tiles) = {"tile maxima give a floor; top-p brackets the mass below it", top_k, top_p};
+KERNEL(tiles) = {
+    .summary = "tile maxima give a floor; top-p brackets the mass below it",
+    .top_k = top_k,
+    .top_p = top_p,
+    .top_k_unpatched = top_k_unpatched,
+};

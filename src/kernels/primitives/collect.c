@@ -4,17 +4,17 @@
  * the row is sifted without branches, a chunk at a time: tiles with a hit, then their lines with a
  * hit, then the tokens of those lines, which are still in the first-level cache. */
 #include "kernels/keys.h"
-#include "kernels/primitives/primitives.h"
+#include "kernels/primitives/view.h"
 
 #define CHUNK_TILES ((size_t)16)
 #define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
-VEC_INLINE vm hits_in_line(tkp_dtype dtype, const void *logits, size_t first, vf floor) {
-    vf largest = vf_load_logits(logits, dtype, first);
+VEC_INLINE vm hits_in_line(tkp_dtype dtype, const struct view *view, size_t first, vf floor) {
+    vf largest = view_load(dtype, view, first);
     vm hits = vf_not_less(largest, floor);
     UNROLL(16)
     for (size_t v = 1; v < LINE_VECTORS; v++) {
-        vf values = vf_load_logits(logits, dtype, first + v * VEC_LANES);
+        vf values = view_load(dtype, view, first + v * VEC_LANES);
         largest = vf_max(largest, values);
         hits = vm_or(hits, vf_not_less(values, floor));
     }
@@ -23,13 +23,13 @@ VEC_INLINE vm hits_in_line(tkp_dtype dtype, const void *logits, size_t first, vf
 
 /* Bit i says whether line i of the 16 has a hit. The bits gather in vector lanes, which is far
  * cheaper than moving each comparison out to a general register. */
-VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const void *logits, vf floor) {
+VEC_INLINE unsigned lines_with_hits(tkp_dtype dtype, const struct view *view, vf floor) {
     vu bits[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
 #if VEC_LANES > 1 /* a scalar line is long enough as it is */
     UNROLL(16)
 #endif
     for (size_t line = 0; line < TILE_LINES; line++) {
-        vm hits = hits_in_line(dtype, logits, line * LINE_SIZE, floor);
+        vm hits = hits_in_line(dtype, view, line * LINE_SIZE, floor);
         bits[line / 4] = vu_set_bits(hits, bits[line / 4], 1U << line % 4);
     }
     return vu_union((bits[0] | bits[1] << 4) | (bits[2] << 8 | bits[3] << 12));
@@ -65,78 +65,93 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, struct tiling tiling, const uint32
     size_t count = 0;
     unsigned bits[2 * CHUNK_TILES];
     for (size_t i = 0; i < tile_count; i++)
-        bits[i] = lines_with_hits(dtype, tile_at(tiling, tiles[i]), floor);
+        bits[i] =
+            lines_with_hits(dtype, &(struct view){.logits = tile_at(tiling, tiles[i])}, floor);
     for (size_t i = 0; i < tile_count; i++)
         count = append_numbers(lines, count, tiles[i] * TILE_LINES, bits[i]);
     return count;
 }
 
-/* Appends the hits of `count` lines: either those listed, or those from `first` on, which lie at
- * `logits`. NaN is a hit. */
-VEC_INLINE size_t append_hits(tkp_dtype dtype, struct tiling tiling, const uint32_t *listed,
-                              const char *logits, uint32_t first, size_t count, vf floor,
-                              struct tokens to) {
+/* NaN is a hit. */
+VEC_INLINE size_t append_hits(vf values, vu ids, vf floor, struct tokens to) {
+    unsigned hits = vm_lanes(vf_not_less(values, floor));
+    vf_compress(to.logits + to.count, hits, values);
+    vu_compress(to.ids + to.count, hits, ids);
+    return to.count + vec_count(hits);
+}
+
+VEC_INLINE vu ids_from(struct tiling tiling, size_t place) {
+    return vu_lane_numbers() - (uint32_t)tiling.lead + (uint32_t)place;
+}
+
+/* Appends the hits of the `count` lines that are listed. */
+VEC_INLINE size_t collect_listed(tkp_dtype dtype, struct tiling tiling, const uint32_t *listed,
+                                 size_t count, vf floor, struct tokens to) {
     vf values[BATCH_LINES * LINE_VECTORS];
     uint32_t lines[BATCH_LINES];
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
-        lines[i] = listed ? listed[i] : first + (uint32_t)i;
-        const char *line =
-            listed ? line_at(tiling, lines[i]) : logits + i * LINE_SIZE * tiling.size;
+        lines[i] = listed[i];
+        const void *logits = line_at(tiling, lines[i]);
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++)
-            values[i * LINE_VECTORS + v] = vf_load_logits(line, dtype, v * VEC_LANES);
+            values[i * LINE_VECTORS + v] = vf_load_logits(logits, dtype, v * VEC_LANES);
     }
-    vu first_ids = vu_lane_numbers() - (uint32_t)tiling.lead;
-    vu ids = first_ids + first * (uint32_t)LINE_SIZE;
     UNROLL(16)
-    for (size_t i = 0; i < count * LINE_VECTORS; i++, ids += VEC_LANES) {
-        if (listed && i % LINE_VECTORS == 0)
-            ids = first_ids + lines[i / LINE_VECTORS] * (uint32_t)LINE_SIZE;
-        unsigned hits = vm_lanes(vf_not_less(values[i], floor));
-        vf_compress(to.logits + to.count, hits, values[i]);
-        vu_compress(to.ids + to.count, hits, ids);
-        to.count += vec_count(hits);
+    for (size_t i = 0; i < count * LINE_VECTORS; i++) {
+        size_t place = lines[i / LINE_VECTORS] * LINE_SIZE + i % LINE_VECTORS * VEC_LANES;
+        to.count = append_hits(values[i], ids_from(tiling, place), floor, to);
     }
     return to.count;
 }
 
-VEC_INLINE size_t collect_tile(tkp_dtype dtype, struct tiling tiling, uint32_t tile, vf floor,
+/* Appends the hits of `count` lines in a row, from a tile's line `first` on. */
+VEC_INLINE size_t collect_run(tkp_dtype dtype, const struct view *view, vu tile_ids, size_t first,
+                              size_t count, vf floor, struct tokens to) {
+    vf values[BATCH_LINES * LINE_VECTORS];
+    UNROLL(16)
+    for (size_t i = 0; i < count * LINE_VECTORS; i++)
+        values[i] = view_load(dtype, view, first * LINE_SIZE + i * VEC_LANES);
+    vu ids = tile_ids + (uint32_t)(first * LINE_SIZE);
+    UNROLL(16)
+    for (size_t i = 0; i < count * LINE_VECTORS; i++, ids += VEC_LANES)
+        to.count = append_hits(values[i], ids, floor, to);
+    return to.count;
+}
+
+VEC_INLINE size_t collect_tile(tkp_dtype dtype, struct viewer viewer, size_t tile, vf floor,
                                bool dense, struct tokens to) {
-    const char *logits = tile_at(tiling, tile);
-    size_t line_bytes = LINE_SIZE * tiling.size;
-    uint32_t first = tile * TILE_LINES;
+    struct view view;
+    if (!view_tile(dtype, viewer, tile, &view))
+        return to.count;
+    vu ids = ids_from(viewer.tiling, tile * TILE_SIZE);
     if (dense) {
         UNROLL(1)
-        for (uint32_t line = 0; line < TILE_LINES; line += BATCH_LINES)
-            to.count = append_hits(dtype, tiling, NULL, logits + line * line_bytes, first + line,
-                                   BATCH_LINES, floor, to);
+        for (size_t line = 0; line < TILE_LINES; line += BATCH_LINES)
+            to.count = collect_run(dtype, &view, ids, line, BATCH_LINES, floor, to);
         return to.count;
     }
-    for (unsigned lines = lines_with_hits(dtype, logits, floor); lines; lines &= lines - 1) {
-        uint32_t line = (uint32_t)__builtin_ctz(lines);
-        to.count = append_hits(dtype, tiling, NULL, logits + line * line_bytes, first + line, 1,
-                               floor, to);
-    }
+    for (unsigned lines = lines_with_hits(dtype, &view, floor); lines; lines &= lines - 1)
+        to.count = collect_run(dtype, &view, ids, (size_t)__builtin_ctz(lines), 1, floor, to);
     return to.count;
 }
 
 VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
                                 size_t tile_count, vf floor, bool dense, struct tokens to) {
-    struct tiling tiling = tiling_of(row, dtype);
+    struct viewer viewer = viewer_of(row, dtype);
     /* An edited tile is gone once the next is read, so its lines cannot wait in a list. */
-    if (dense || dtype == EDITED) {
+    if (dense || dtype == EDITED || dtype == MASKED) {
         for (size_t i = 0; i < tile_count; i++)
-            to.count = collect_tile(dtype, tiling, tiles[i], floor, dense, to);
+            to.count = collect_tile(dtype, viewer, tiles[i], floor, dense, to);
         return to.count;
     }
     uint32_t lines[2 * CHUNK_TILES * TILE_LINES];
-    size_t line_count = sift_lines(dtype, tiling, tiles, tile_count, floor, lines);
+    size_t line_count = sift_lines(dtype, viewer.tiling, tiles, tile_count, floor, lines);
     size_t done = 0;
     for (; line_count - done >= BATCH_LINES; done += BATCH_LINES)
-        to.count = append_hits(dtype, tiling, lines + done, NULL, 0, BATCH_LINES, floor, to);
+        to.count = collect_listed(dtype, viewer.tiling, lines + done, BATCH_LINES, floor, to);
     for (; done < line_count; done++)
-        to.count = append_hits(dtype, tiling, lines + done, NULL, 0, 1, floor, to);
+        to.count = collect_listed(dtype, viewer.tiling, lines + done, 1, floor, to);
     return to.count;
 }
 
@@ -159,8 +174,8 @@ tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floo
         uint32_t tiles[2 * CHUNK_TILES];
         size_t tile_count = sift_tiles(row->tiles, maxima, vf_splat(floor), &next, tiles);
         size_t before = tokens->count;
-        tokens->count = WITH_DTYPE(row->dtype, collect_chunk, row, tiles, tile_count,
-                                   vf_splat(floor), dense, *tokens);
+        tokens->count =
+            WITH_VIEW(row, collect_chunk, row, tiles, tile_count, vf_splat(floor), dense, *tokens);
         /* Where most lines have a hit, sifting them first saves nothing. */
         dense = tokens->count - before > CHUNK_TILES * TILE_LINES;
         if (tokens->count <= far_too_many)

@@ -37,29 +37,44 @@ VEC_INLINE vf rough_weights(vf logits, struct estimator estimator) {
 /* Adding this rounds a power to a whole number, and leaves that in the low bits. */
 #define FINE_BIAS 0x1.8p23F
 
-VEC_INLINE vf multiply_add(vf a, vf b, float c, bool fused) {
-    return fused ? vf_fused(a, b, vf_splat(c)) : vf_mul_add(a, b, vf_splat(c));
+VEC_INLINE vf multiply_add(vf a, vf b, vf c, bool fused) {
+    return fused ? vf_fused(a, b, c) : vf_mul_add(a, b, c);
 }
 
-/* That whole power of two, times the minimax polynomial of degree 5 for the rest, among those that
- * give the best token exactly 1. With `fused`, the bits are the same on every instruction set. */
-VEC_INLINE vf polynomial_weights(vf below_best, struct estimator estimator, float least_power,
-                                 bool fused) {
+/* The polynomial takes this many vectors through each step together. One at a time, its long chain
+ * of steps fills the processor's queues and leaves half of the arithmetic units idle. */
+#define ABREAST ((size_t)(VEC_LANES == 16 ? 8 : 4))
+
+/* Turns ABREAST vectors of distances below the best into weights: that whole power of two, times
+ * the minimax polynomial of degree 5 for the rest, among those that give the best token exactly 1.
+ * With `fused`, the bits are the same on every instruction set. */
+VEC_INLINE void polynomial_weights(vf *values, struct estimator estimator, float least_power,
+                                   bool fused) {
+    static const float terms[] = {0.00132647273F, 0.00967151299F, 0.0555073358F,
+                                  0.240222424F,   0.693147004F,   1};
     vf slope = vf_splat(estimator.slope);
-    below_best = vf_max(below_best, vf_splat(least_power / estimator.slope));
-    vf biased = multiply_add(below_best, slope, FINE_BIAS, fused);
-    vf rest = fused ? vf_fused(below_best, slope, FINE_BIAS - biased)
-                    : vf_mul_add(below_best, slope, FINE_BIAS - biased);
-    vf value = multiply_add(rest, vf_splat(0.00132647273F), 0.00967151299F, fused);
-    value = multiply_add(value, rest, 0.0555073358F, fused);
-    value = multiply_add(value, rest, 0.240222424F, fused);
-    value = multiply_add(value, rest, 0.693147004F, fused);
-    value = multiply_add(value, rest, 1, fused);
-    return vf_from_bits(vf_bits(value) + (vf_bits(biased) << 23));
-}
-
-VEC_INLINE vf fine_weights(vf logits, struct estimator estimator) {
-    return polynomial_weights(logits - estimator.best, estimator, LEAST_POWER, false);
+    vf biased[ABREAST];
+    vf rest[ABREAST];
+    UNROLL(16)
+    for (size_t i = 0; i < ABREAST; i++) {
+        values[i] = vf_max(values[i], vf_splat(least_power / estimator.slope));
+        biased[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS), fused);
+    }
+    UNROLL(16)
+    for (size_t i = 0; i < ABREAST; i++) {
+        rest[i] = multiply_add(values[i], slope, FINE_BIAS - biased[i], fused);
+        values[i] = vf_splat(terms[0]);
+    }
+    UNROLL(16)
+    for (size_t term = 1; term < sizeof terms / sizeof *terms; term++) {
+        UNROLL(16)
+        for (size_t i = 0; i < ABREAST; i++)
+            values[i] =
+                vf_loaded_once(multiply_add(values[i], rest[i], vf_splat(terms[term]), fused));
+    }
+    UNROLL(16)
+    for (size_t i = 0; i < ABREAST; i++)
+        values[i] = vf_from_bits(vf_bits(values[i]) + (vf_bits(biased[i]) << 23));
 }
 
 /* The relative error of a sum of fine weights, against SLEEF's.

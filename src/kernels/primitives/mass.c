@@ -1,5 +1,6 @@
 /* Adds up mass: exactly, or faster within proven bounds. tests/kernels checks the bounds. */
 #include "kernels/primitives/estimates.h"
+#include "kernels/primitives/view.h"
 #include "kernels/primitives/weights.h"
 
 void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
@@ -59,22 +60,31 @@ VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t fi
 
 /* The i-th vector of a batch. A sum does not mind the order, so bfloat16 needs no widening: one
  * vector takes the even logits and the next the odd ones. */
-VEC_INLINE vf load_in_any_order(const void *logits, tkp_dtype dtype, size_t first, size_t i) {
+VEC_INLINE vf load_in_any_order(const struct view *view, tkp_dtype dtype, size_t first, size_t i) {
     if (dtype != TKP_BFLOAT16)
-        return vf_load_logits(logits, dtype, first + i * VEC_LANES);
+        return view_load(dtype, view, first + i * VEC_LANES);
     vu pairs;
-    memcpy(&pairs, (const uint16_t *)logits + first + (i - i % 2) * VEC_LANES, sizeof pairs);
+    memcpy(&pairs, (const uint16_t *)view->logits + first + (i - i % 2) * VEC_LANES, sizeof pairs);
     return vf_from_bits(i % 2 ? pairs & 0xFFFF0000U : pairs << 16);
 }
 
-VEC_INLINE vf estimated_batch(tkp_dtype dtype, const void *logits, size_t first,
+VEC_INLINE vf estimated_batch(tkp_dtype dtype, const struct view *view, size_t first,
                               struct estimator estimator, float ceiling, bool fine) {
     vf weights[BATCH_VECTORS];
     UNROLL(16)
-    for (size_t i = 0; i < BATCH_VECTORS; i++) {
-        vf x = load_in_any_order(logits, dtype, first, i);
-        weights[i] = vf_or_zero(vf_greater(vf_splat(ceiling), x),
-                                fine ? fine_weights(x, estimator) : rough_weights(x, estimator));
+    for (size_t done = 0; done < BATCH_VECTORS; done += ABREAST) {
+        vm counts[ABREAST];
+        UNROLL(16)
+        for (size_t i = 0; i < ABREAST; i++) {
+            vf logits = load_in_any_order(view, dtype, first, done + i);
+            counts[i] = vf_greater(vf_splat(ceiling), logits);
+            weights[done + i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
+        }
+        if (fine)
+            polynomial_weights(weights + done, estimator, LEAST_POWER, false);
+        UNROLL(16)
+        for (size_t i = 0; i < ABREAST; i++)
+            weights[done + i] = vf_or_zero(counts[i], weights[done + i]);
     }
     UNROLL(16)
     for (size_t width = BATCH_VECTORS / 2; width > 0; width /= 2) {
@@ -89,14 +99,16 @@ VEC_INLINE vf estimated_batch(tkp_dtype dtype, const void *logits, size_t first,
  * two of its own and four across the lanes. */
 VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                 struct estimator estimator, float ceiling, bool fine) {
-    struct tiling tiling = tiling_of(row, dtype);
+    struct viewer viewer = viewer_of(row, dtype);
     vf sum = vf_splat(0);
     vf excess = vf_splat(0);
     for (size_t tile = first; tile < end; tile++) {
-        const void *logits = tile_at(tiling, tile);
+        struct view view;
+        if (!view_tile(dtype, viewer, tile, &view))
+            continue;
         UNROLL(2)
         for (size_t i = 0; i < TILE_SIZE; i += BATCH_SIZE) {
-            vf more = estimated_batch(dtype, logits, i, estimator, ceiling, fine) - excess;
+            vf more = estimated_batch(dtype, &view, i, estimator, ceiling, fine) - excess;
             vf next = sum + more;
             excess = (next - sum) - more;
             sum = next;
@@ -125,10 +137,10 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
         return (struct bracket){mass, mass};
     }
     if (precision == PRECISION_ROUGH && estimator.rough_holds) {
-        double sum = WITH_DTYPE(row->dtype, estimated_sum, row, first, end, estimator, ceiling, 0);
+        double sum = WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, 0);
         return bracket_of(sum * ROUGH_LEAST, sum * ROUGH_MOST, tokens);
     }
-    double sum = WITH_DTYPE(row->dtype, estimated_sum, row, first, end, estimator, ceiling, 1);
+    double sum = WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, 1);
     double error = sum * fine_error(sum, tokens);
     return bracket_of(sum - error, sum + error, tokens);
 }

@@ -2,120 +2,162 @@
  * fetch those tokens' logits from a row or from records, and work out the new ones. */
 #include "kernels/primitives/primitives.h"
 
-/* The distinct tokens with a patch: first those with a penalty, then those with only a bias. */
+/* The distinct tokens with a patch, those with a bias first. */
 struct patch_list {
-    uint32_t *places;
-    uint32_t *counts; /* in the history, for those with a penalty */
-    size_t penalised, count;
+    uint32_t *places, *tallies;
+    float *logits;
+    size_t biased, count;
 };
 
-static void clear_bits(uint32_t *bits, tkp_id_list list, size_t lead) {
-    for (size_t i = 0; i < list.count; i++) {
-        size_t tile = ((size_t)(list.ids[i] < 0 ? 0 : list.ids[i]) + lead) / TILE_SIZE;
-        memset(bits + tile * TILE_WORDS, 0, TILE_WORDS * sizeof *bits);
-    }
+/* A token's tally is 0 if no penalty reaches it, and otherwise this plus its count in the history.
+ */
+#define PENALISED 0x40000000U
+
+/* A patch holds its token's tally until the new logit is known. */
+VEC_INLINE uint32_t tally_at(struct patches patches, size_t place) {
+    return tkp_float_bits(patches.logits[place]);
 }
 
-/* Appends the tokens that are new, without a branch on that. Until its logit is fetched, each
- * token's patch holds its count, which goes up by `step`. */
-VEC_INLINE size_t append_new(struct patches patches, tkp_id_list list, size_t lead, uint32_t step,
-                             uint32_t *places, size_t count) {
-    for (size_t i = 0; i < list.count; i++) {
-        if (list.ids[i] < 0)
-            continue;
-        size_t place = (size_t)list.ids[i] + lead;
-        uint32_t word = patches.bits[place / WORD_BITS];
-        uint32_t seen = word >> place % WORD_BITS & 1;
-        patches.bits[place / WORD_BITS] = word | 1U << place % WORD_BITS;
-        uint32_t times;
-        memcpy(&times, &patches.logits[place], sizeof times);
-        times = (times & (0U - seen)) + step;
-        memcpy(&patches.logits[place], &times, sizeof times);
-        places[count] = (uint32_t)place;
-        count += 1 - seen;
+/* Adds to a token's tally, and returns 1 if the token is new. A branch on that would mispredict. */
+VEC_INLINE uint32_t add_to_tally(struct patches patches, size_t place, uint32_t flag,
+                                 uint32_t step) {
+    size_t tile = place / TILE_SIZE;
+    if (!tile_has_patches(patches, tile)) {
+        patches.maxima[tile] = LOWEST_LOGIT;
+        memset(patches.bits + tile * TILE_WORDS, 0, TILE_WORDS * sizeof *patches.bits);
     }
-    return count;
+    uint32_t word = patches.bits[place / WORD_BITS];
+    uint32_t seen = word >> place % WORD_BITS & 1;
+    patches.bits[place / WORD_BITS] = word | 1U << place % WORD_BITS;
+    uint32_t tally = ((tally_at(patches, place) & (0U - seen)) | flag) + step;
+    memcpy(&patches.logits[place], &tally, sizeof tally);
+    return 1 - seen;
 }
 
-static struct patch_list list_patches(struct job *job, const tkp_params *params, size_t lead,
-                                      size_t tiles) {
+/* Tells the tokens that need no patch: those whose logit is below `floor`, and can only fall. */
+struct sieve {
+    const void *logits; /* NULL lets all through */
+    tkp_dtype dtype;
+    float floor;
+};
+
+VEC_INLINE struct patch_list list_patches(struct job *job, const tkp_params *params, size_t lead,
+                                          size_t tiles, struct sieve sieve) {
     struct patches patches = job->edits.patches;
-    tkp_id_list lists[] = {penalised_history(params),
-                           penalised_prompt(params),
-                           {params->logit_bias.ids, params->logit_bias.count}};
-    if (listed_for_patches(params) >= tiles) {
-        memset(patches.bits, 0, tiles * TILE_WORDS * sizeof *patches.bits);
-    } else {
-        UNROLL(1)
-        for (size_t i = 0; i < 3; i++)
-            clear_bits(patches.bits, lists[i], lead);
-    }
+    struct patch_list list = {job->tokens.ids, job->scratch[0], job->tokens.logits, 0, 0};
+    enum { BIASES, PROMPT, HISTORY, SOURCES };
+    tkp_id_list sources[SOURCES] = {{params->logit_bias.ids, params->logit_bias.count},
+                                    penalised_prompt(params),
+                                    penalised_history(params)};
     for (size_t tile = 0; tile < tiles; tile += VEC_LANES)
         vf_store(patches.maxima + tile, vf_splat(-INFINITY));
-    struct patch_list list = {job->tokens.ids, job->scratch[0], 0, 0};
     UNROLL(1)
-    for (size_t i = 0; i < 3; i++) {
-        list.penalised = list.count;
-        list.count = append_new(patches, lists[i], lead, i == 0, list.places, list.count);
+    for (size_t source = 0; source < SOURCES; source++) {
+        tkp_id_list ids = sources[source];
+        bool sifts = sieve.logits && source != BIASES;
+        for (size_t i = 0; i < ids.count; i++) {
+            if (ids.ids[i] < 0)
+                continue;
+            size_t place = (size_t)ids.ids[i] + lead;
+            if (sifts && tkp_load_logit(sieve.logits, sieve.dtype, place - lead) < sieve.floor &&
+                !(list.biased > 0 && is_patched(patches, place)))
+                continue;
+            list.places[list.count] = (uint32_t)place;
+            list.count +=
+                add_to_tally(patches, place, source == BIASES ? 0 : PENALISED, source == HISTORY);
+        }
+        list.biased = source == BIASES ? list.count : list.biased;
     }
     return list;
 }
 
-/* Moves a token's count to the list, and puts its logit in its place. */
 VEC_INLINE void start_patch(struct patches patches, struct patch_list list, size_t i, float logit) {
-    memcpy(&list.counts[i], &patches.logits[list.places[i]], sizeof *list.counts);
-    patches.logits[list.places[i]] = logit;
+    list.tallies[i] = tally_at(patches, list.places[i]);
+    list.logits[i] = logit;
 }
 
-VEC_INLINE float penalised(float logit, uint32_t count, float repetition, float frequency,
-                           float presence) {
-    float scaled = logit > 0 ? logit / repetition : logit * repetition;
-    return scaled - (count > 0 ? (float)(int32_t)count * frequency + presence : 0);
-}
-
-static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
-                           struct patch_list list) {
-    struct patches patches = job->edits.patches;
-    tkp_bias_list biases = params->logit_bias;
+/* An id may repeat, so these work where each token has one home: in its patch. */
+static void add_biases(struct patches patches, struct patch_list list, tkp_bias_list biases,
+                       size_t lead) {
+    UNROLL(1)
+    for (size_t i = 0; i < list.biased; i++)
+        patches.logits[list.places[i]] = list.logits[i];
     for (size_t i = 0; i < biases.count; i++) {
         if (biases.ids[i] < 0)
             continue;
         float *logit = &patches.logits[(size_t)biases.ids[i] + lead];
         *logit = biases.values[i] == -INFINITY ? -INFINITY : *logit + biases.values[i];
     }
-    /* Side by side, the logits take their penalties a vector at a time. */
-    float *logits = job->tokens.logits;
-    for (size_t i = 0; i < list.count; i++)
-        logits[i] = patches.logits[list.places[i]];
+    UNROLL(1)
+    for (size_t i = 0; i < list.biased; i++)
+        list.logits[i] = patches.logits[list.places[i]];
+}
+
+/* Returns whether a new logit is NaN. */
+static bool take_penalties(struct patch_list list, const tkp_params *params) {
     float repetition = (float)params->repetition_penalty;
     float frequency = counts_matter(params) ? (float)params->frequency_penalty : 0;
     float presence = counts_matter(params) ? (float)params->presence_penalty : 0;
-    for (size_t i = 0; i < list.penalised; i++)
-        logits[i] = penalised(logits[i], list.counts[i], repetition, frequency, presence);
-    bool hold_nan = false;
-    for (size_t i = 0; i < list.count; i++) {
-        float logit = logits[i];
-        float *maximum = &patches.maxima[list.places[i] / TILE_SIZE];
-        float bound = logit > LOWEST_LOGIT ? logit : LOWEST_LOGIT;
-        patches.logits[list.places[i]] = logit;
-        *maximum = bound > *maximum ? bound : *maximum;
-        hold_nan |= isnan(logit);
+    vm numbers = vm_all();
+    vf_store(list.logits + list.count, vf_splat(0));
+    vu_store(list.tallies + list.count, vu_zero());
+    for (size_t i = 0; i < list.count; i += VEC_LANES) {
+        vu tallies = vu_load(list.tallies + i);
+        vf counts = vf_of_integers(tallies & ~PENALISED);
+        vf logits = vf_load(list.logits + i);
+        vf scaled =
+            vf_select(vf_greater(logits, vf_splat(0)), logits / repetition, logits * repetition);
+        scaled -= vf_or_zero(vf_greater(counts, vf_splat(0)), counts * frequency + presence);
+        logits = vf_select(vf_greater(vf_of_integers(tallies), vf_splat(0)), scaled, logits);
+        vf_store(list.logits + i, logits);
+        numbers = vm_unless_nan(numbers, logits, logits);
     }
-    job->edits.patches.hold_nan = hold_nan;
+    return vm_lanes(numbers) != ALL_LANES;
 }
 
-VEC_INLINE void start_from_row(tkp_dtype dtype, const struct job *job, struct patch_list list) {
-    struct patches patches = job->edits.patches;
-    const void *logits = job->row.logits;
-    size_t lead = job->row.lead;
+/* Leaves the new logits in the list. */
+static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
+                           struct patch_list list) {
+    if (list.biased > 0)
+        add_biases(job->edits.patches, list, params->logit_bias, lead);
+    job->edits.patches.hold_nan = take_penalties(list, params);
+}
+
+static void store_patches(struct patches patches, struct patch_list list) {
+    for (size_t i = 0; i < list.count; i++) {
+        float logit = list.logits[i];
+        size_t place = list.places[i];
+        float *maximum = &patches.maxima[place / TILE_SIZE];
+        *maximum = logit > *maximum ? logit : *maximum;
+        patches.logits[place] = logit;
+    }
+}
+
+VEC_INLINE struct patch_list list_from_row(tkp_dtype dtype, struct job *job, float floor) {
+    const struct row *row = &job->row;
+    struct sieve sieve = {floor > -INFINITY ? row->logits : NULL, dtype, floor};
+    struct patch_list list = list_patches(job, job->edits.params, row->lead, row->tiles, sieve);
+    UNROLL(1)
     for (size_t i = 0; i < list.count; i++)
-        start_patch(patches, list, i, tkp_load_logit(logits, dtype, list.places[i] - lead));
+        start_patch(job->edits.patches, list, i,
+                    tkp_load_logit(row->logits, dtype, list.places[i] - row->lead));
+    return list;
 }
 
-void PER_ISA(tkp_patch_row)(struct job *job, const tkp_params *params) {
-    struct patch_list list = list_patches(job, params, job->row.lead, job->row.tiles);
-    WITH_STORED_DTYPE(job->row.dtype, start_from_row, job, list);
-    finish_patches(job, params, job->row.lead, list);
+static bool penalties_only_lower(const tkp_params *params) {
+    return params->repetition_penalty >= 1 && params->frequency_penalty >= 0 &&
+           params->presence_penalty >= 0;
+}
+
+void PER_ISA(tkp_patch_above)(struct job *job, float floor) {
+    struct edits *edits = &job->edits;
+    if (edits->patched_above <= floor)
+        return;
+    edits->patched_above = penalties_only_lower(edits->params) ? floor : -INFINITY;
+    struct patch_list list =
+        WITH_STORED_DTYPE(edits->dtype, list_from_row, job, edits->patched_above);
+    finish_patches(job, edits->params, job->row.lead, list);
+    store_patches(edits->patches, list);
 }
 
 static bool lie_at_their_ids(struct records records, struct patch_list list) {
@@ -134,13 +176,12 @@ static void find_records(struct job *job, struct records records, struct patch_l
     struct patches patches = job->edits.patches;
     uint32_t *index_of_id = job->scratch[1];
     for (size_t i = 0; i < list.count; i++) {
-        patches.maxima[list.places[i] / TILE_SIZE] = LOWEST_LOGIT;
         index_of_id[list.places[i]] = (uint32_t)i;
         positions[i] = (uint32_t)records.count;
     }
     for (size_t position = 0; position < records.count; position++) {
         size_t id = (size_t)records.ids[position * records.stride];
-        if (id < vocab && is_patched(&job->edits, id))
+        if (id < vocab && is_patched(patches, id))
             positions[index_of_id[id]] = (uint32_t)position;
     }
 }
@@ -148,9 +189,9 @@ static void find_records(struct job *job, struct records records, struct patch_l
 void PER_ISA(tkp_patch_records)(struct job *job, const tkp_params *params, struct records records,
                                 size_t vocab) {
     struct patches patches = job->edits.patches;
-    struct patch_list list = list_patches(job, params, 0, (vocab + TILE_SIZE - 1) / TILE_SIZE);
+    struct patch_list list =
+        list_patches(job, params, 0, (vocab + TILE_SIZE - 1) / TILE_SIZE, (struct sieve){0});
     uint32_t *positions = list.places;
-    job->edits.has_patches = true;
     if (!lie_at_their_ids(records, list)) {
         positions = (uint32_t *)job->tokens.weights;
         find_records(job, records, list, vocab, positions);
@@ -162,6 +203,6 @@ void PER_ISA(tkp_patch_records)(struct job *job, const tkp_params *params, struc
     finish_patches(job, params, 0, list);
     for (size_t i = 0; i < list.count; i++) {
         if (positions[i] < records.count)
-            records.logits[positions[i] * records.stride] = patches.logits[list.places[i]];
+            records.logits[positions[i] * records.stride] = list.logits[i];
     }
 }

@@ -5,11 +5,12 @@
 #include "kernels/kernel.h"
 #include "kernels/vec/vec.h"
 
-/* Makes the job's row an EDITED one. Uses the list and scratch[0]. */
+/* Makes the job's row an EDITED one, which can be read once it has its patches. */
 void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
 
-/* Its step that works out the patches. */
-void PER_ISA(tkp_patch_row)(struct job *job, const tkp_params *params);
+/* Works out the patches of the tokens that may reach `floor`, before or after their edits: all of
+ * them for -inf. Uses the list and scratch[0]. */
+void PER_ISA(tkp_patch_above)(struct job *job, float floor);
 
 /* Makes the same patches to records, in place. The job fits `vocab`, which is above every id that
  * `params` lists. */
@@ -17,10 +18,13 @@ void PER_ISA(tkp_patch_records)(struct job *job, const tkp_params *params, struc
                                 size_t vocab);
 
 /* Returns the row's largest logit, or NaN if it holds one, and stores each tile's in job->maxima.
- * It also deals the logits into `groups` disjoint groups, neighbours into different ones, and
- * leaves their maxima in scratch[1]. `groups` is LINE_SIZE times a number from 1 to that of the
+ * It also deals the logits into `group_count` disjoint groups, neighbours into different ones, and
+ * stores their maxima in `groups`. The count is LINE_SIZE times a number from 1 to that of the
  * tiles. */
-float PER_ISA(tkp_find_maxima)(struct job *job, size_t groups);
+float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_count);
+
+/* The same for the caller's logits, whatever their edits. */
+float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count);
 
 /* Copies up to `lines` lines, spread over the row, as float32 with NaN as -inf. Returns how many
  * logits that is. */
@@ -103,8 +107,8 @@ bool PER_ISA(tkp_record_maxima)(const float *first, size_t stride, size_t tiles,
 #define BATCH_VECTORS ((size_t)8)
 #define BATCH_SIZE (BATCH_VECTORS * VEC_LANES)
 
-/* How far to unroll a loop over a tile's vectors: fully, except where they are many. */
-#define TILE_UNROLL 32
+/* The golden ratio's fraction, in 16 bits. No period in a row lines up with its multiples. */
+#define GOLDEN_STEP 40503
 
 VEC_INLINE void load_batch(const float *from, vf *batch) {
     UNROLL(16)

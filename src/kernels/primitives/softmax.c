@@ -17,13 +17,20 @@
 VEC_INLINE struct fixed_sum add_tile(tkp_dtype dtype, const void *logits,
                                      struct estimator estimator, struct fixed_sum sum,
                                      float *weights) {
-    UNROLL(4)
-    for (size_t i = 0; i < TILE_SIZE; i += VEC_LANES) {
-        vf below_best = distance_below(vf_load_logits(logits, dtype, i), estimator.best);
-        vf weight = polynomial_weights(below_best, estimator, LEAST_SOFTMAX_POWER, true);
-        if (weights)
-            vf_store(weights + i, weight);
-        sum = fixed_add(sum, weight, TOTAL_BITS);
+    UNROLL(1)
+    for (size_t first = 0; first < TILE_SIZE; first += ABREAST * VEC_LANES) {
+        vf values[ABREAST];
+        UNROLL(16)
+        for (size_t i = 0; i < ABREAST; i++)
+            values[i] = distance_below(vf_load_logits(logits, dtype, first + i * VEC_LANES),
+                                       estimator.best);
+        polynomial_weights(values, estimator, LEAST_SOFTMAX_POWER, true);
+        UNROLL(16)
+        for (size_t i = 0; i < ABREAST; i++) {
+            if (weights)
+                vf_store(weights + first + i * VEC_LANES, values[i]);
+            sum = fixed_add(sum, values[i], TOTAL_BITS);
+        }
     }
     return sum;
 }

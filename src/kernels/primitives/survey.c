@@ -1,6 +1,6 @@
 /* Cheap looks at a row: tile maxima and a sample, from which kernels choose a floor, and a count.
  */
-#include "kernels/primitives/primitives.h"
+#include "kernels/primitives/view.h"
 
 /* Both of these find the largest logit in each column of a tile, and clear a lane of the mask that
  * they return if they meet a NaN. */
@@ -55,19 +55,55 @@ VEC_INLINE vm narrow_maxima(tkp_dtype dtype, const uint16_t *logits, vf *columns
     return numbers;
 }
 
+/* The same for the allowed logits, except that a masked NaN counts too. */
+VEC_INLINE vm masked_maxima(const struct view *view, vf *columns) {
+    vf other_columns[LINE_VECTORS];
+    vm numbers = vm_all();
+    UNROLL(16)
+    for (size_t v = 0; v < LINE_VECTORS; v++)
+        columns[v] = other_columns[v] = vf_splat(-INFINITY);
+    UNROLL(16)
+    for (size_t first = 0; first < TILE_SIZE; first += 2 * LINE_SIZE) {
+        UNROLL(16)
+        for (size_t v = 0; v < LINE_VECTORS; v++) {
+            size_t place = first + v * VEC_LANES;
+            vf a = vf_load((const float *)view->logits + place);
+            vf b = vf_load((const float *)view->logits + place + LINE_SIZE);
+            numbers = vm_unless_nan(numbers, a, b);
+            columns[v] = where_allowed(MASKED, view, place, vf_max(columns[v], a), columns[v]);
+            other_columns[v] = where_allowed(MASKED, view, place + LINE_SIZE,
+                                             vf_max(other_columns[v], b), other_columns[v]);
+        }
+    }
+    UNROLL(16)
+    for (size_t v = 0; v < LINE_VECTORS; v++)
+        columns[v] = vf_max(columns[v], other_columns[v]);
+    return numbers;
+}
+
+VEC_INLINE vm column_maxima(tkp_dtype dtype, const struct view *view, vf *columns) {
+    if (dtype == MASKED)
+        return masked_maxima(view, columns);
+    if (tkp_dtype_size(dtype) == sizeof(float))
+        return wide_maxima((const float *)view->logits, columns);
+    return narrow_maxima(dtype, (const uint16_t *)view->logits, columns);
+}
+
 VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima, float *groups,
                              size_t group_count) {
-    struct tiling tiling = tiling_of(row, dtype);
+    struct viewer viewer = viewer_of(row, dtype);
     vf best = vf_splat(-INFINITY);
     vm numbers = vm_all();
     for (size_t i = 0; i < group_count; i += VEC_LANES)
         vf_store(groups + i, best);
     for (size_t tile = 0, tiles = row->tiles, group = 0; tile < tiles; tile++) {
-        const void *logits = tile_at(tiling, tile);
+        struct view view;
+        if (!view_tile(dtype, viewer, tile, &view)) {
+            maxima[tile] = -INFINITY;
+            continue;
+        }
         vf columns[LINE_VECTORS];
-        numbers =
-            vm_and(numbers, tiling.size == sizeof(float) ? wide_maxima(logits, columns)
-                                                         : narrow_maxima(dtype, logits, columns));
+        numbers = vm_and(numbers, column_maxima(dtype, &view, columns));
         vf largest = columns[0];
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++, group += VEC_LANES) {
@@ -80,23 +116,34 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
         maxima[tile] = vf_largest(largest);
         best = vf_max(best, largest);
     }
+    pad_list(maxima, row->tiles, -INFINITY);
     return VEC_MAX_KEEPS_NAN || vm_lanes(numbers) == ALL_LANES ? vf_largest(best) : NAN;
 }
 
-float PER_ISA(tkp_find_maxima)(struct job *job, size_t groups) {
-    float best =
-        WITH_DTYPE(job->row.dtype, find_maxima, &job->row, job->maxima, job->scratch[1], groups);
-    pad_list(job->maxima, job->row.tiles, -INFINITY);
-    return best;
+float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count) {
+    return WITH_STORED_DTYPE(stored_dtype(&job->row), find_maxima, &job->row, job->maxima, groups,
+                             group_count);
 }
 
-/* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio,
- * so that no period in the row lines up with the sample. */
+static float edited_maxima(struct job *job, float *groups, size_t group_count) {
+    const struct row *row = &job->row;
+    float best =
+        needs_mask_in_view(row) ? find_maxima(MASKED, row, job->maxima, groups, group_count) : NAN;
+    return isnan(best) ? find_maxima(EDITED, row, job->maxima, groups, group_count) : best;
+}
+
+float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_count) {
+    return (job->row.dtype == EDITED ? edited_maxima : PER_ISA(tkp_stored_maxima))(job, groups,
+                                                                                   group_count);
+}
+
+/* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio.
+ */
 VEC_INLINE void take_sample(tkp_dtype dtype, const struct row *row, size_t lines, float *sample) {
     struct tiling tiling = tiling_of(row, dtype);
     uint64_t stretch = ((uint64_t)row->tiles * TILE_LINES << 16) / lines;
     for (size_t i = 0; i < lines; i++) {
-        uint64_t fraction = (uint16_t)((i + 1) * 40503);
+        uint64_t fraction = (uint16_t)((i + 1) * GOLDEN_STEP);
         const void *logits = line_at(tiling, ((i << 16) + fraction) * stretch >> 32);
         UNROLL(16)
         for (size_t place = 0; place < LINE_SIZE; place += VEC_LANES) {

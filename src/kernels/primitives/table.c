@@ -2,8 +2,10 @@
 
 const struct primitives PER_ISA(tkp_primitives) = {
     .edit_row = PER_ISA(tkp_edit_row),
+    .patch_above = PER_ISA(tkp_patch_above),
     .patch_records = PER_ISA(tkp_patch_records),
     .find_maxima = PER_ISA(tkp_find_maxima),
+    .stored_maxima = PER_ISA(tkp_stored_maxima),
     .take_sample = PER_ISA(tkp_take_sample),
     .collect = PER_ISA(tkp_collect),
     .floor_of_best = PER_ISA(tkp_floor_of_best),

@@ -16,6 +16,7 @@ VEC_INLINE vf vf_loaded_once(vf value) {
     return value;
 }
 
+VEC_INLINE vf vf_of_integers(vu value) { return _mm256_cvtepi32_ps((__m256i)value); }
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from));
 }
@@ -42,16 +43,19 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return (vm)_mm256_set1_epi32(-1); }
-VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) {
-    vu lane_bits = (vu){1, 2, 4, 8, 16, 32, 64, 128} << first;
-    return (vm)((lane_bits & word) == lane_bits);
-}
 VEC_INLINE vm vm_and(vm a, vm b) { return _mm256_and_ps(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _mm256_or_ps(a, b); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return (unsigned)_mm256_movemask_ps(mask); }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }
+
+VEC_INLINE vf vf_select_bits(const uint32_t *words, size_t first, vf yes, vf no) {
+    vu to_sign = (vu){31, 30, 29, 28, 27, 26, 25, 24} - (uint32_t)(first % 32);
+    return _mm256_blendv_ps(no, yes,
+                            (vf)((vu)_mm256_set1_epi32((int)words[first / 32]) << to_sign));
+}
+
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }

@@ -16,6 +16,7 @@ VEC_INLINE vf vf_loaded_once(vf value) {
     return value;
 }
 
+VEC_INLINE vf vf_of_integers(vu value) { return _mm512_cvtepi32_ps((__m512i)value); }
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)from));
 }
@@ -38,13 +39,19 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return 0xFFFF; }
-VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) { return (vm)(word >> first); }
 VEC_INLINE vm vm_and(vm a, vm b) { return _kand_mask16(a, b); }
 VEC_INLINE vm vm_or(vm a, vm b) { return _kor_mask16(a, b); }
 VEC_INLINE unsigned vm_lanes(vm mask) { return _cvtmask16_u32(mask); }
 VEC_INLINE size_t vec_count(unsigned lanes) { return (size_t)__builtin_popcountll(lanes); }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_mov_ps(no, mask, yes); }
+
+VEC_INLINE vf vf_select_bits(const uint32_t *words, size_t first, vf yes, vf no) {
+    vm mask;
+    memcpy(&mask, (const char *)words + first / 8, sizeof mask);
+    return vf_select(mask, yes, no);
+}
+
 VEC_INLINE vf vf_or_zero(vm mask, vf value) {
     return (vf)_mm512_maskz_mov_epi32(mask, (__m512i)value);
 }

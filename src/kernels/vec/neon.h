@@ -12,6 +12,7 @@ typedef uint32x4_t vm;
 VEC_INLINE vf vf_splat(float value) { return vdupq_n_f32(value); }
 VEC_INLINE vf vf_loaded_once(vf value) { return value; }
 
+VEC_INLINE vf vf_of_integers(vu value) { return vcvtq_f32_u32(value); }
 VEC_INLINE vf vf_load_f16(const uint16_t *from) {
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
 }
@@ -32,9 +33,6 @@ VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
 }
 
 VEC_INLINE vm vm_all(void) { return vdupq_n_u32(UINT32_MAX); }
-VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) {
-    return vtstq_u32(vdupq_n_u32(word), (vu){1, 2, 4, 8} << first);
-}
 VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
 
@@ -49,6 +47,12 @@ VEC_INLINE unsigned vm_lanes(vm mask) {
 VEC_INLINE size_t vec_count(unsigned lanes) { return (0x4332322132212110U >> (4 * lanes)) & 7; }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return vbslq_f32(mask, yes, no); }
+
+VEC_INLINE vf vf_select_bits(const uint32_t *words, size_t first, vf yes, vf no) {
+    vu lane_bits = (vu){1, 2, 4, 8} << (uint32_t)(first % 32);
+    return vf_select(vtstq_u32(vdupq_n_u32(words[first / 32]), lane_bits), yes, no);
+}
+
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)(mask & (vu)value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }

@@ -8,6 +8,7 @@ typedef uint32_t vu; /* integer lanes */
 typedef bool vm;     /* a truth value for each lane */
 
 VEC_INLINE vf vf_splat(float value) { return value; }
+VEC_INLINE vf vf_of_integers(vu value) { return (float)(int32_t)value; } /* below 2^31 */
 VEC_INLINE vf vf_load_f16(const uint16_t *from) { return tkp_f16_to_float(*from); }
 VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return tkp_bf16_to_float(*from); }
 
@@ -43,16 +44,18 @@ VEC_INLINE vm vf_not_less(vf a, vf b) { return !(a < b); } /* true for NaN */
 VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) { return mask & !isunordered(a, b); }
 
 VEC_INLINE vm vm_all(void) { return true; }
-
-/* Lane i is bit `first` + i of the word. `first` is a multiple of the lanes. */
-VEC_INLINE vm vm_of_bits(uint32_t word, unsigned first) { return word >> first & 1; }
-
 VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
 VEC_INLINE vm vm_or(vm a, vm b) { return a | b; }
 VEC_INLINE unsigned vm_lanes(vm mask) { return mask; } /* bit i is lane i */
 VEC_INLINE size_t vec_count(unsigned lanes) { return lanes; }
 
 VEC_INLINE vf vf_select(vm mask, vf yes, vf no) { return mask ? yes : no; }
+
+/* Lane i goes by bit `first` + i of the words. `first` is a multiple of the lanes. */
+VEC_INLINE vf vf_select_bits(const uint32_t *words, size_t first, vf yes, vf no) {
+    return words[first / 32] >> first % 32 & 1 ? yes : no;
+}
+
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return mask ? value : 0; }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts + mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | (bits & (0U - mask)); }
