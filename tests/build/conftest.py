@@ -34,6 +34,19 @@ def use(run, prefix):
 
 
 @pytest.fixture(scope="session")
+def unoptimised(tmp_path_factory):
+    """Wraps a compiler so that it ends every command with -O0, for builds that need no speed."""
+
+    def unoptimised(compiler):
+        wrapper = tmp_path_factory.mktemp("compiler") / compiler
+        wrapper.write_text(f'#!/bin/sh\nexec {compiler} "$@" -O0\n')
+        wrapper.chmod(0o755)
+        return wrapper
+
+    return unoptimised
+
+
+@pytest.fixture(scope="session")
 def check_examples():
     def check_examples(run, folder):
         """Runs the two example programs that were built into the folder."""

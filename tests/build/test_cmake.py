@@ -42,12 +42,13 @@ def write_project(folder, body, source=""):
 
 
 @pytest.fixture(scope="module")
-def embedded(cmake, root, tmp_path_factory):
+def embedded(cmake, unoptimised, root, tmp_path_factory):
     """The examples with topkp as a subdirectory, in a parent whose flags would harm it."""
     build = tmp_path_factory.mktemp("embedded")
     parent = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS=-ffast-math", "-DCMAKE_UNITY_BUILD=ON"]
     ours = [f"-DTOPKP_CHECKOUT={root}", "-DTOPKP_PROFILE=ON", "-DTOPKP_INSTALL=ON"]
-    cmake(root / "examples/cmake", build, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *parent, *ours)
+    parent.append("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    cmake(root / "examples/cmake", build, *parent, *ours, CC=unoptimised("cc"))
     return build
 
 
@@ -163,10 +164,10 @@ def test_builds_sleef_where_it_is_missing(run, root, tmp_path):
 
 @pytest.mark.heavy
 @pytest.mark.skipif("TOPKP_PEERS" not in os.environ, reason="llama.cpp is not installed")
-def test_a_parent_with_llama_cpp_gets_the_sampler(cmake, run, root, tmp_path):
+def test_a_parent_with_llama_cpp_gets_the_sampler(cmake, unoptimised, run, root, tmp_path):
     body = f"""find_package(llama REQUIRED PATHS {os.environ["TOPKP_PEERS"]})
                add_subdirectory({root} topkp)
                add_executable(main {root}/examples/llama_generate.c)
                target_link_libraries(main topkp::llama)"""
-    cmake(write_project(tmp_path, body), tmp_path / "build")
+    cmake(write_project(tmp_path, body), tmp_path / "build", CC=unoptimised("cc"))
     assert "tkp_llama_" in run("nm", "--defined-only", tmp_path / "build/main")

@@ -55,12 +55,12 @@ def test_the_profile_library(use, tmp_path):
 @pytest.mark.parametrize(
     ("cc", "cxx"), [pytest.param(*COMPILERS[0], marks=pytest.mark.heavy), COMPILERS[1]]
 )
-def test_meson_subproject(run, check_examples, root, tmp_path, cc, cxx):
+def test_meson_subproject(run, unoptimised, check_examples, root, tmp_path, cc, cxx):
     parent = shutil.copytree(root / "examples", tmp_path / "examples") / "meson"
     (parent / "subprojects").mkdir()
     (parent / "subprojects/topkp").symlink_to(root)
     build = tmp_path / "build"
-    run("meson", "setup", "--force-fallback-for=topkp", build, parent, CC=cc, CXX=cxx)
+    run("meson", "setup", "--force-fallback-for=topkp", build, parent, CC=unoptimised(cc), CXX=cxx)
     run("meson", "compile", "-C", build)
     check_examples(run, build)
 

@@ -60,15 +60,18 @@ def test_an_install_from_the_archive_sweeps_and_reports(run, root, tmp_path):
     assert "data:image/" in (results / "report.html").read_text()
 
 
-def test_pip_installs_from_a_git_url(run, root, tmp_path):
+def test_pip_installs_from_a_git_url(run, unoptimised, root, tmp_path):
     target = tmp_path / "site"
-    run(PYTHON, "-m", "pip", "install", "--no-deps", "--target", target, f"git+file://{root}")
+    install = [PYTHON, "-m", "pip", "install", "--no-deps", "--target", target]
+    run(*install, f"git+file://{root}", CC=unoptimised("cc"))
     check_package(run, root, target)
 
 
-def test_a_repaired_wheel_of_the_sdist_needs_no_system_library(run, root, has_threads, tmp_path):
+def test_a_repaired_wheel_of_the_sdist_needs_no_system_library(
+    run, unoptimised, root, has_threads, tmp_path
+):
     # With neither --sdist nor --wheel, this makes the sdist and then builds the wheel from it.
-    run(PYTHON, "-m", "build", "--no-isolation", "--outdir", tmp_path, root)
+    run(PYTHON, "-m", "build", "--no-isolation", "--outdir", tmp_path, root, CC=unoptimised("cc"))
     wheel = only(tmp_path.glob("*.whl"))
     names = zipfile.ZipFile(wheel).namelist()
     assert {"topkp/py.typed", "topkp/_core.pyi"} <= set(names)
