@@ -15,9 +15,10 @@ compile_for() (
     flags+=" -D_UINTPTR_T_DEFINED" # or cmocka 1.1.5 defines the type again, wrongly, on musl
     zig=$("$PLATFORM_TOOLS/bin/python" -c 'import ziglang; print(ziglang.__path__[0])')/zig
     cd "$CROSS_BUILD" || exit
+    # Unlike clang, Zig does not take -mavx512f to mean 512-bit registers.
     commands=$(ninja -t commands | sed -nE "/ -c /!d; s/ -(Werror|O[0-3]|MD|M[QF] [^ ]+)//g
         s/^(.* )?[^ ]*$TRIPLE-gcc /cc /; s/^(.* )?[^ ]*$TRIPLE-g\+\+ /c++ /
-        s/ -o ([^ ]+)/ $flags -o \1.$1.o/p" | grep .) || exit
+        s/ -mavx512f/& -mevex512/; s/ -o ([^ ]+)/ $flags -o \1.$1.o/p" | grep .) || exit
     export ZIG_GLOBAL_CACHE_DIR=$PWD/zig ZIG_LOCAL_CACHE_DIR=$PWD/zig
     # shellcheck disable=SC2016 # for the inner shell
     xargs -d '\n' -n 1 -P "$(nproc)" sh -c 'eval "\"\$0\" $1"' "$zig" <<< "$commands"
