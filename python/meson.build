@@ -1,4 +1,4 @@
-python = import('python').find_installation('python3', pure: false)
+python = import('python').find_installation('python3')
 numpy_headers = run_command(python, '-c', 'import numpy; print(numpy.get_include())', check: true)
 
 python.extension_module(
@@ -7,12 +7,23 @@ python.extension_module(
     'src/arrays.c',
     'src/call.c',
     'src/candidates.c',
+    'src/columns.c',
     'src/context.c',
+    'src/edits.c',
+    'src/float64.c',
+    'src/function.c',
     'src/module.c',
-    'src/operations.c',
     'src/parameters.c',
     'src/rows.c',
+    'src/run.c',
+    'src/sample.c',
+    'src/top_k.c',
+    'src/uniforms.c',
+    'src/whole_rows.c',
+    'src/workers.c',
   ),
+  # For the library's table of parameters and its checks.
+  include_directories: private_include,
   # A flag, as Meson refuses the include directory of a virtual environment inside the checkout.
   c_args: ['-isystem', numpy_headers.stdout().strip()],
   # Keeps the linked-in library apart from any other libtopkp in the process.
@@ -25,12 +36,15 @@ python.extension_module(
 
 python.install_sources(
   'topkp/__init__.py',
+  'topkp/_compile.py',
   'topkp/_convert.py',
   'topkp/_core.pyi',
+  'topkp/_function.py',
   'topkp/_results.py',
   'topkp/_tensors.py',
   'topkp/py.typed',
   'topkp/transformers.py',
+  pure: false,
   subdir: 'topkp',
   install_tag: 'python-runtime',
 )

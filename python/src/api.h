@@ -12,12 +12,14 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include "core/parameters.h"
 #include <topkp.h>
 
 /* Looked up once, when the extension is imported. */
 extern struct imports {
     PyObject *convert;         /* the module topkp._convert */
     PyObject *candidates_type; /* topkp.Candidates */
+    PyObject *sample_type;     /* topkp.Sample */
     PyObject *row_error;       /* topkp.RowError */
     PyObject *random_bits;     /* random.getrandbits, which Python reseeds after a fork */
     PyObject *generator_type;  /* numpy.random.Generator */

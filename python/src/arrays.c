@@ -2,28 +2,34 @@
 
 #include "rows.h"
 
-/* From torch and topkp._tensors. */
-static struct {
-    PyObject *type, *layout, *writable_layout, *from_numpy, *from_bfloat16_bits;
-} tensors;
+struct tensors tensors;
 
 /* PyTorch is never imported for its own sake: until the caller has, nothing can be a tensor. */
-static int is_tensor(PyObject *object) {
-    if (PyArray_Check(object))
+int is_tensor(PyObject *object) {
+    if (PyArray_Check(object) || PyList_CheckExact(object))
         return 0;
     if (tensors.type)
-        return PyObject_IsInstance(object, tensors.type);
+        return PyObject_TypeCheck(object, (PyTypeObject *)tensors.type);
     if (!PyObject_HasAttrString(object, "__torch_function__"))
         return 0;
     const struct import wanted[] = {
         {&tensors.layout, "topkp._tensors", "layout"},
         {&tensors.writable_layout, "topkp._tensors", "writable_layout"},
+        {&tensors.integer_layout, "topkp._tensors", "integer_layout"},
+        {&tensors.uniforms, "topkp._tensors", "uniforms"},
         {&tensors.from_bfloat16_bits, "topkp._tensors", "from_bfloat16_bits"},
         {&tensors.from_numpy, "torch", "from_numpy"},
         {&tensors.type, "torch", "Tensor"},
         {0},
     };
     return import_all(wanted) ? PyObject_IsInstance(object, tensors.type) : -1;
+}
+
+bool has_no_axes(PyObject *object) {
+    /* Neither kind has a length then. */
+    bool is_number = PyIndex_Check(object) && PyObject_Size(object) < 0;
+    PyErr_Clear();
+    return is_number;
 }
 
 static PyArrayObject *view_tensor(struct call *call, PyObject *tensor, PyObject *describe) {
@@ -50,26 +56,28 @@ static PyArrayObject *view_tensor(struct call *call, PyObject *tensor, PyObject 
                                           address ? NPY_ARRAY_WRITEABLE : 0, NULL));
 }
 
-/* Whether the library can read this dtype, which it then knows as `*dtype`. */
-static bool find_dtype(const struct call *call, PyArrayObject *array, tkp_dtype *dtype) {
+/* Whether the call can read this dtype, which it then notes. */
+static bool find_dtype(struct call *call, PyArrayObject *array) {
     int type = PyArray_TYPE(array);
-    bool is_bfloat16 = call->is_tensor
-                           ? type == NPY_UINT16
-                           : !strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16");
-    *dtype = is_bfloat16 ? TKP_BFLOAT16 : (type == NPY_FLOAT16 ? TKP_FLOAT16 : TKP_FLOAT32);
-    return PyArray_ISNOTSWAPPED(array) &&
-           (is_bfloat16 || type == NPY_FLOAT16 || type == NPY_FLOAT32);
+    call->is_float64 = type == NPY_FLOAT64;
+    if (type == NPY_FLOAT32 || type == NPY_FLOAT64)
+        call->batch.dtype = TKP_FLOAT32;
+    else if (type == NPY_FLOAT16)
+        call->batch.dtype = TKP_FLOAT16;
+    else if (call->is_tensor ||
+             !strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16"))
+        call->batch.dtype = TKP_BFLOAT16;
+    else
+        return false;
+    return PyArray_ISNOTSWAPPED(array);
 }
 
 static PyArrayObject *readable_array(struct call *call, PyObject *logits) {
-    if (PyArray_CheckExact(logits) && find_dtype(call, (PyArrayObject *)logits, &call->batch.dtype))
+    if (PyArray_CheckExact(logits) && find_dtype(call, (PyArrayObject *)logits))
         return (PyArrayObject *)logits;
-    PyObject *pair = own(call, PyObject_CallMethod(imports.convert, "readable", "(O)", logits));
-    if (!pair)
-        return NULL;
-    PyArrayObject *array = (PyArrayObject *)PyTuple_GET_ITEM(pair, 0);
-    call->wide = PyTuple_GET_ITEM(pair, 1) == Py_None ? NULL : PyTuple_GET_ITEM(pair, 1);
-    if (find_dtype(call, array, &call->batch.dtype))
+    PyArrayObject *array =
+        own(call, PyObject_CallMethod(imports.convert, "readable", "(O)", logits));
+    if (!array || find_dtype(call, array))
         return array;
     PyErr_Format(PyExc_TypeError, "logits cannot be %S", PyArray_DESCR(array));
     return NULL;
@@ -106,7 +114,20 @@ bool read_logits(struct call *call, PyObject *logits) {
     if (!array || !read_shape(call, array))
         return false;
     call->logits = has_plain_rows(array) ? array : own(call, PyArray_NewCopy(array, NPY_CORDER));
-    return call->logits != NULL;
+    if (!call->logits)
+        return false;
+    call->axes = PyArray_NDIM(call->logits) - 1;
+    call->shape = PyArray_DIMS(call->logits);
+    return true;
+}
+
+PyArrayObject *view_integers(struct call *call, PyObject *value) {
+    if (PyArray_CheckExact(value))
+        return (PyArrayObject *)value;
+    int tensor = is_tensor(value);
+    if (tensor)
+        return tensor < 0 ? NULL : view_tensor(call, value, tensors.integer_layout);
+    return own(call, PyObject_CallMethod(imports.convert, "integers", "(O)", value));
 }
 
 static PyArrayObject *refuse_out(PyObject *exception, const char *rule) {
@@ -134,9 +155,10 @@ PyArrayObject *view_out(struct call *call, PyObject *out, PyArray_Descr *dtype) 
 }
 
 PyArrayObject *new_array(struct call *call, npy_intp width, PyArray_Descr *dtype) {
-    int axes = PyArray_NDIM(call->logits) - 1;
+    int axes = call->axes;
     npy_intp shape[NPY_MAXDIMS];
-    memcpy(shape, PyArray_DIMS(call->logits), (size_t)axes * sizeof *shape);
+    for (int axis = 0; axis < axes; axis++)
+        shape[axis] = call->shape[axis];
     if (width != ONE_PER_ROW)
         shape[axes++] = width;
     Py_INCREF(dtype);
@@ -170,8 +192,11 @@ PyObject *as_result(struct call *call, PyArrayObject *array) {
     return (PyObject *)array;
 }
 
-PyObject *as_results(struct call *call, PyArrayObject *const *arrays, Py_ssize_t count) {
-    PyObject *tuple = own(call, PyTuple_New(count));
+PyObject *as_results(struct call *call, PyObject *type, PyArrayObject *const *arrays,
+                     Py_ssize_t count) {
+    /* A named tuple is filled in as tuple.__new__ does it, without its constructor in Python. */
+    PyObject *tuple =
+        own(call, type ? PyType_GenericAlloc((PyTypeObject *)type, count) : PyTuple_New(count));
     for (Py_ssize_t i = 0; tuple && i < count; i++) {
         PyObject *result = arrays[i] ? as_result(call, arrays[i]) : Py_None;
         if (!result)

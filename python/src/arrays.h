@@ -4,8 +4,23 @@
 
 #include "call.h"
 
+/* From torch and topkp._tensors, once is_tensor has met one. */
+extern struct tensors {
+    PyObject *type, *layout, *writable_layout, *integer_layout, *from_numpy, *from_bfloat16_bits,
+        *uniforms;
+} tensors;
+
+/* -1 on failure. */
+int is_tensor(PyObject *object);
+
+/* Whether this is an array or tensor of one number. Raises nothing. */
+bool has_no_axes(PyObject *object);
+
 /* Fills in the call's logits and batch, copying only what the library cannot read in place. */
 bool read_logits(struct call *call, PyObject *logits);
+
+/* Any sequence, array or tensor as an array, which keeps its dtype for the caller to check. */
+PyArrayObject *view_integers(struct call *call, PyObject *value);
 
 /* A view of the caller's `out`, which must have the logits' shape and this dtype. */
 PyArrayObject *view_out(struct call *call, PyObject *out, PyArray_Descr *dtype);
@@ -25,7 +40,8 @@ PyArrayObject *new_ids(struct call *call, npy_intp width, const int32_t *ids);
 /* `array`, which may be NULL, as the kind of object that the logits were. */
 PyObject *as_result(struct call *call, PyArrayObject *array);
 
-/* A tuple of such results, with None for a NULL. */
-PyObject *as_results(struct call *call, PyArrayObject *const *arrays, Py_ssize_t count);
+/* A tuple of such results, with None for a NULL. `type` is a named tuple, or NULL. */
+PyObject *as_results(struct call *call, PyObject *type, PyArrayObject *const *arrays,
+                     Py_ssize_t count);
 
 #endif

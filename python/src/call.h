@@ -1,4 +1,5 @@
-/* One call from Python: its arguments as the library wants them, and its trip outside the GIL.
+/* One call from Python: its arguments as they came and as the library wants them, and the objects
+ * and memory that it needs on the way.
  *
  * Functions that take a call fail with NULL or false and a Python exception. What they return
  * belongs to the call, which lets go of it all in finish_call. */
@@ -7,29 +8,53 @@
 
 #include "api.h"
 
-enum { MAX_OWNED = 64 };
+/* The binding's own arguments, and then the library's table of parameters. */
+enum argument {
+    LOGITS,
+    VALUES,
+    K,
+    OUT,
+    LIMIT,
+    RNG,
+    UNIFORM,
+    SEED,
+    STEP,
+    LOGPROBS,
+    LOGPROBS_OF,
+    FIRST_PARAMETER,
+    ARGUMENTS = FIRST_PARAMETER + TKP_PARAMETER_COUNT
+};
+
+/* Enough for an everyday call on a few rows, which then allocates only its result. */
+enum { OWNED_IN_PLACE = 8, SCRATCH_IN_PLACE = 384 };
 
 struct call {
-    PyObject *owner; /* a Context, or the module */
+    struct workers *workers;
+    PyObject *given[ARGUMENTS]; /* NULL if left out, as is an optional argument that is None */
 
-    PyArrayObject *logits; /* in a dtype and layout that the library reads */
-    PyObject *wide;        /* the original, if that was float64 */
-    bool is_tensor;
-    tkp_batch batch; /* the dtype and shape of all the rows, and their statuses */
+    PyArrayObject *logits; /* in a layout that the library reads */
+    bool is_tensor, is_float64;
+    int axes;              /* the leading ones, through which rows count in C order ... */
+    const npy_intp *shape; /* ... and their lengths */
+    tkp_batch batch;       /* the dtype and shape of all the rows, and their statuses */
 
-    const tkp_params *params;
+    tkp_params *params;
     size_t params_count;
     const int64_t *k;
     size_t k_count;
     const double *uniforms; /* one for each row */
 
-    PyArrayObject *out;      /* where the library writes whole rows */
-    tkp_candidate_list list; /* where it writes ids and tokens */
-    char *values;            /* where top_k writes logits */
-
+    /* Where the library writes. */
+    PyArrayObject *out;
+    tkp_candidate_list list;
+    char *values;
+    tkp_logprobs logprobs;
     bool has_bad_row;
-    size_t owned_count;
-    PyObject *owned[MAX_OWNED];
+
+    size_t owned_count, scratch_used;
+    PyObject *owned[OWNED_IN_PLACE];
+    PyObject *more_owned; /* a list */
+    max_align_t scratch[SCRATCH_IN_PLACE / sizeof(max_align_t)];
 };
 
 /* Takes over a new reference, or passes on the NULL of a failure. */
@@ -37,23 +62,6 @@ void *own(struct call *call, void *object);
 
 /* Uninitialised memory for rows x width items. */
 void *scratch(struct call *call, size_t rows, size_t width, size_t item_size);
-
-/* The part of a call that the library does at once: evenly spaced rows, from row `first` on. */
-struct run {
-    tkp_batch batch;
-    size_t first;
-    const tkp_params *params;
-    size_t params_count;
-    const double *uniforms;
-    void *out;
-    ptrdiff_t out_stride;
-};
-
-typedef tkp_status (*run_function)(tkp_context *context, const struct call *call,
-                                   const struct run *run, tkp_error *error);
-
-/* Runs every row without the GIL. A bad row is no failure yet: finish_call raises it. */
-bool run_call(struct call *call, run_function function);
 
 /* Returns a new reference to `result`, or raises RowError with it. `result` may be NULL. */
 PyObject *finish_call(struct call *call, PyObject *result);

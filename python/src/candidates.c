@@ -1,19 +1,23 @@
 /* The operation `candidates`, whose result has a width that is known only after it has run. */
-#include "operations.h"
+#include "operation.h"
 
 #include "arrays.h"
 #include "parameters.h"
+#include "run.h"
+#include "uniforms.h"
 
-static tkp_status run_candidates(tkp_context *context, const struct call *call,
-                                 const struct run *run, tkp_error *error) {
+static tkp_status run_candidates(const struct call *call, const struct run *run, tkp_error *error) {
     tkp_candidate_list list = call->list;
     list.ids += run->first * list.width;
     list.probabilities += run->first * list.width;
     list.counts += run->first;
     list.kept += run->first;
     list.tokens += run->first;
-    return tkp_candidates(context, &run->batch, run->params, run->params_count, run->uniforms,
-                          &list, error);
+    tkp_status status = tkp_candidates(run->context, &run->batch, run->params, run->params_count,
+                                       run->uniforms, &list, error);
+    if (!run->float64 || status != TKP_OK)
+        return status;
+    return rerank(run->float64, rank_ties(run->params), list.ids, (size_t)list.counts[0], error);
 }
 
 /* No row keeps more than this, so a batch with top-k on needs no room for whole rows. */
@@ -28,8 +32,9 @@ static size_t most_kept(const struct call *call) {
     return Py_MIN((size_t)most, call->batch.vocab);
 }
 
-static bool make_list(struct call *call, PyObject *limit) {
-    Py_ssize_t longest = is_given(limit) ? PyNumber_AsSsize_t(limit, NULL) : PY_SSIZE_T_MAX;
+static bool make_list(struct call *call) {
+    PyObject *limit = call->given[LIMIT];
+    Py_ssize_t longest = limit ? PyNumber_AsSsize_t(limit, NULL) : PY_SSIZE_T_MAX;
     if (longest < 1) {
         if (!PyErr_Occurred())
             PyErr_Format(PyExc_ValueError, "limit must be at least 1, not %R", limit);
@@ -77,24 +82,14 @@ static PyObject *collect(struct call *call) {
     copy_padded(call, (size_t)width, PyArray_DATA(ids), PyArray_DATA(probabilities));
 
     PyArrayObject *arrays[] = {ids, probabilities, counts, tokens};
-    PyObject *fields = as_results(call, arrays, 4);
-    return fields ? own(call, PyObject_Call(imports.candidates_type, fields, NULL)) : NULL;
+    return as_results(call, imports.candidates_type, arrays, 4);
 }
 
-PyObject *py_candidates(PyObject *owner, PyObject *args, PyObject *kwargs) {
-    static char *names[] = {"logits", "limit", "rng", "uniform", PARAMETER_NAMES, NULL};
-    PyObject *logits = NULL;
-    PyObject *limit = NULL;
-    PyObject *rng = NULL;
-    PyObject *uniform = NULL;
-    PyObject *given[PARAMETERS] = {0};
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|$OOO" PARAMETER_FORMAT ":candidates", names,
-                                     &logits, &limit, &rng, &uniform, PARAMETER_TARGETS(given)))
-        return NULL;
-    struct call call = {.owner = owner};
-    bool draws = is_given(rng) || is_given(uniform);
-    bool done = read_logits(&call, logits) && read_params(&call, given) &&
-                make_list(&call, limit) && (!draws || read_uniforms(&call, rng, uniform)) &&
-                run_call(&call, run_candidates);
-    return finish_call(&call, done ? collect(&call) : NULL);
+static PyObject *candidates(struct call *call) {
+    bool done = read_logits(call, call->given[LOGITS]) && read_params(call) && make_list(call) &&
+                (!has_randomness(call) || read_uniforms(call)) && run_call(call, run_candidates);
+    return done ? collect(call) : NULL;
 }
+
+const struct operation candidates_operation = {
+    "candidates", TAKES(LOGITS), TAKES_PARAMETERS | TAKES_RANDOMNESS | TAKES(LIMIT), candidates};

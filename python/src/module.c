@@ -1,7 +1,7 @@
 /* The module topkp._core. */
 #define IMPORTS_NUMPY
 #include "context.h"
-#include "operations.h"
+#include "function.h"
 
 struct imports imports;
 
@@ -58,7 +58,6 @@ static PyObject *isas(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments
 }
 
 static PyMethodDef functions[] = {
-    OPERATION_METHODS,
     {"kernels", kernels, METH_NOARGS,
      "kernels($module, /)\n--\n\nThe names that Context(kernel=...) takes on this machine."},
     {"isas", isas, METH_NOARGS,
@@ -78,6 +77,7 @@ static bool import_helpers(void) {
     imports.convert = imports.random_name ? PyImport_ImportModule("topkp._convert") : NULL;
     const struct import wanted[] = {
         {&imports.candidates_type, "topkp._results", "Candidates"},
+        {&imports.sample_type, "topkp._results", "Sample"},
         {&imports.row_error, "topkp._results", "RowError"},
         {&imports.random_bits, "random", "getrandbits"},
         {&imports.generator_type, "numpy.random", "Generator"},
@@ -88,7 +88,8 @@ static bool import_helpers(void) {
 
 PyMODINIT_FUNC PyInit__core(void) {
     import_array();
-    PyObject *module = import_helpers() ? PyModule_Create(&definition) : NULL;
+    PyObject *module =
+        import_helpers() && prepare_function_type() ? PyModule_Create(&definition) : NULL;
     if (module && (PyModule_AddStringConstant(module, "__version__", tkp_version()) < 0 ||
                    !add_context_type(module)))
         Py_CLEAR(module);

@@ -6,15 +6,8 @@
 
 Rows are the last axis. What goes in as NumPy or PyTorch comes out as the same.
 
-`apply`, `sample` and `candidates` take these keywords, each one value or one for each row:
-
-    top_k             keep the k best tokens; off when <= 0 or >= the vocabulary
-    top_p             then the fewest whose probabilities reach p; 1 is off
-    min_p             then those at least min_p times as likely as the best; 0 is off
-    temperature       divides the logits before top_p and min_p; 0 is greedy
-    min_keep          no filter keeps fewer tokens
-    ties              "exact": lower ids win ties; "keep": all tied with the k-th survive top_k
-    temperature_last  the filters see temperature 1, as in llama.cpp
+`apply`, `sample` and `candidates` edit each row (biases, penalties, a grammar's bitmask), then
+filter it. help(topkp.sample) lists their keywords.
 
 Calls release the GIL, and are safe from several threads and after a fork.
 """
@@ -30,13 +23,15 @@ from topkp._core import (
     sample,
     softmax,
     top_k,
+    uniform,
 )
-from topkp._results import Candidates, RowError
+from topkp._results import Candidates, RowError, Sample
 
 __all__ = [
     "Candidates",
     "Context",
     "RowError",
+    "Sample",
     "__version__",
     "apply",
     "candidates",
@@ -46,4 +41,5 @@ __all__ = [
     "sample",
     "softmax",
     "top_k",
+    "uniform",
 ]

@@ -1,12 +1,12 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
-from topkp._results import Candidates
+from topkp._results import Candidates, Sample
 
 # PyTorch is optional, so its types are known here by their methods.
 class _TensorLike(Protocol):
@@ -21,18 +21,34 @@ _Rng: TypeAlias = (
     int | np.integer[Any] | np.random.Generator | np.random.RandomState | _TensorGenerator | None
 )
 
+# One value, or one for each row. In a list, None stands for the default.
+_Column: TypeAlias = ArrayLike | Sequence[float | None] | None
+_Lists: TypeAlias = ArrayLike | Sequence[Any] | None
+
 class _Parameters(TypedDict, total=False):
-    top_k: ArrayLike | None
-    top_p: ArrayLike | None
-    min_p: ArrayLike | None
-    temperature: ArrayLike | None
-    min_keep: ArrayLike | None
-    ties: _Ties | Sequence[_Ties] | NDArray[np.str_] | None
-    temperature_last: ArrayLike | None
+    top_k: _Column
+    top_p: _Column
+    min_p: _Column
+    temperature: _Column
+    min_keep: _Column
+    ties: _Ties | Sequence[_Ties | None] | NDArray[np.str_] | None
+    temperature_last: _Column
+    logit_bias: Mapping[Any, float] | Sequence[Any] | None
+    repetition_penalty: _Column
+    frequency_penalty: _Column
+    presence_penalty: _Column
+    prompt: _Lists
+    history: _Lists
+    allowed: _Lists
 
 class _Draw(_Parameters, total=False):
     rng: _Rng
     uniform: ArrayLike | None
+    seed: ArrayLike | None
+    step: ArrayLike | None
+
+class _Sample(_Draw, total=False):
+    logprobs_of: Literal["raw", "sampled"] | None
 
 __version__: str
 
@@ -64,9 +80,21 @@ class Context:
         **parameters: Unpack[_Parameters],
     ) -> NDArray[Any]: ...
     @overload
-    def sample(self, logits: _Tensor, **parameters: Unpack[_Draw]) -> _Tensor: ...
+    def sample(
+        self, logits: _Tensor, *, logprobs: None = None, **parameters: Unpack[_Sample]
+    ) -> _Tensor: ...
     @overload
-    def sample(self, logits: ArrayLike, **parameters: Unpack[_Draw]) -> NDArray[np.int64] | Any: ...
+    def sample(
+        self, logits: ArrayLike, *, logprobs: None = None, **parameters: Unpack[_Sample]
+    ) -> NDArray[np.int64] | Any: ...
+    @overload
+    def sample(
+        self,
+        logits: ArrayLike,
+        *,
+        logprobs: ArrayLike | Sequence[int | None],
+        **parameters: Unpack[_Sample],
+    ) -> Sample: ...
     def candidates(
         self, logits: ArrayLike, *, limit: int | None = None, **parameters: Unpack[_Draw]
     ) -> Candidates: ...
@@ -92,5 +120,6 @@ candidates = _default.candidates
 softmax = _default.softmax
 cumsum = _default.cumsum
 
+def uniform(seed: ArrayLike, step: ArrayLike) -> Any: ...
 def kernels() -> list[str]: ...
 def isas() -> list[str]: ...

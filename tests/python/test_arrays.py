@@ -92,11 +92,9 @@ def test_a_memory_map_and_a_masked_array(tk, logits, tmp_path):
 def test_float64_logits_come_back_unrounded(tk):
     row = np.array([0.1, -1e300, 0.7, 0.3])
     assert_array_equal(tk.apply(row, top_k=2), np.array([-np.inf, -np.inf, 0.7, 0.3]), strict=True)
-    assert tk.top_k(row, 4)[0].tolist() == [0.7, 0.3, 0.1, -np.inf]
+    assert tk.top_k(row, 4)[0].tolist() == [0.7, 0.3, 0.1, -1e300]
     assert tk.apply(row, top_k=1, out=row) is row
     assert row.tolist() == [-np.inf, -np.inf, 0.7, -np.inf]
-    with pytest.raises(ValueError, match=r"row 1 .* too large for float32"):
-        tk.sample([[0, 1], [1e200, 1e300]])
 
 
 @pytest.mark.parametrize(
@@ -176,6 +174,18 @@ def test_what_is_not_logits_is_refused(tk, logits, error, message):
 def test_calls_keep_no_references_or_memory(tk, logits):
     wide, bad, top_p = logits.astype(np.float64), np.full_like(logits, np.nan), np.ones((2, 3))
 
+    ids, mask, biases = np.ones((3, 500), np.int64), np.ones((3, 32), np.int32), {1000 - 1: 0.5}
+    history = [300, 301] * 100
+
+    def requests(rows):
+        edits = {"logit_bias": [biases, None, {"7": 1}], "repetition_penalty": [1.1, None, 2]}
+        tk.sample(rows, history=ids, allowed=mask, seed=ids[:, 0], step=1, logprobs=3, **edits)
+        tk.apply(rows, history=[history, ids[0], {1}], prompt=[history], allowed=[mask[0]], **edits)
+        tk.uniform(ids[:, :2], 1), tk.Context().sample.__doc__
+        for wrong in ([history, history, ["x"]], ids * 2**40, ids * 1000, [history] * 2):
+            with pytest.raises((TypeError, ValueError)):
+                tk.sample(rows, history=wrong, **edits)
+
     def calls():
         for rows in (logits, wide, logits[..., ::2]):
             tk.top_k(rows, 3), tk.apply(rows, top_p=top_p, ties=["keep"]), tk.softmax(rows)
@@ -184,10 +194,13 @@ def test_calls_keep_no_references_or_memory(tk, logits):
             with pytest.raises(ValueError):  # noqa: PT011
                 tk.sample(rows, **parameters)
 
+        requests(logits[0])
+
     def references():
         gc.collect()
         sys._clear_type_cache()  # it holds on to the names of methods
-        objects = (logits, wide, bad, top_p, logits.dtype, np.dtype(np.int64))
+        objects = (logits, wide, bad, top_p, ids, mask, biases, history, history[0], tk.Sample)
+        objects += (logits.dtype, np.dtype(np.int64), np.dtype(np.int32), np.dtype(np.float64))
         return [sys.getrefcount(item) for item in objects]
 
     calls()

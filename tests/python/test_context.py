@@ -12,14 +12,14 @@ import pytest
 from numpy.testing import assert_array_equal
 
 
-def test_no_choice_changes_an_answer(tk, logits):
+def test_no_choice_changes_an_answer(tk, logits, has_threads):
     assert {"auto", "sort", "partial_sort", "bucket128", "radix"} <= set(tk.kernels())
     assert tk.isas()[0] == "scalar"
     parameters = {"top_k": [0, 40, 300], "top_p": 0.9, "rng": 1}
     expected = tk.sample(logits, **parameters)
     for kernel in tk.kernels():
         for isa in tk.isas():
-            context = tk.Context(kernel=kernel, isa=isa, threads=2)
+            context = tk.Context(kernel=kernel, isa=isa, threads=2 if has_threads else 1)
             assert_array_equal(context.sample(logits, **parameters), expected)
 
 
@@ -53,12 +53,13 @@ def test_a_profile_from_another_processor_warns_and_works(tk, logits, tmp_path):
 def test_contexts_and_functions_can_be_pickled(tk):
     context, function = pickle.loads(pickle.dumps([tk.Context(kernel="radix"), tk.sample]))
     assert context.__getnewargs_ex__() == ((), {"kernel": "radix"})
+    assert function is tk.sample
     assert context.sample([0, 99]) == function([0, 99]) == 1
 
 
-@pytest.mark.parametrize("threads", [None, 2])
-def test_threads_may_share_the_module_or_a_context(tk, threads):
-    sampler = tk.Context(threads=threads) if threads else tk
+@pytest.mark.parametrize("has_context", [False, True])
+def test_threads_may_share_the_module_or_a_context(tk, has_threads, has_context):
+    sampler = tk.Context(threads=2 if has_threads else 1) if has_context else tk
     rng = np.random.default_rng(0)
     batches = [rng.normal(0, 3, (4, 1000 * n)).astype(np.float32) for n in range(1, 41)] * 5
 
@@ -87,8 +88,8 @@ def test_the_gil_is_released(tk):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_children_forked_in_mid_call_work_and_draw_their_own_tokens(tk):
-    context = tk.Context(threads=2)
+def test_children_forked_in_mid_call_work_and_draw_their_own_tokens(tk, has_threads):
+    context = tk.Context(threads=2 if has_threads else 1)
     rows = np.random.default_rng(0).normal(0, 1, (8, 50_000)).astype(np.float32)
     expected = context.sample(rows, top_p=0.9, rng=1).tolist()
     fork = multiprocessing.get_context("fork")

@@ -1,8 +1,10 @@
 """Each operation and parameter reaches the library, and its answer comes back whole."""
 
+import ast
 import inspect
 import math
 import pickle
+import pydoc
 import random
 
 import numpy as np
@@ -176,6 +178,14 @@ def test_other_bad_arguments(tk, logits):
         tk.sample(logits, rng="seed")
     with pytest.raises(TypeError, match="topp"):
         tk.apply(logits, topp=0.9)
+    with pytest.raises(TypeError, match="logprobs"):
+        tk.apply(logits, logprobs=1)
+    with pytest.raises(TypeError, match="missing the argument 'k'"):
+        tk.top_k(logits)
+    with pytest.raises(TypeError, match="multiple values"):
+        tk.top_k(logits, 1, k=1)
+    with pytest.raises(TypeError, match="use keywords"):
+        tk.sample(logits, 40)
 
 
 def test_bad_rows_are_named_and_the_others_complete(tk, logits):
@@ -201,3 +211,14 @@ def test_operations_describe_themselves(tk, logits, name):
         bound = inspect.signature(operation).bind(*([logits, 3] if name == "top_k" else [logits]))
         bound.apply_defaults()
         operation(**bound.arguments)
+
+
+def test_help_and_the_stub_name_every_keyword(tk, site):
+    stub = ast.parse((site / "topkp/_core.pyi").read_text())
+    typed = {node.target.id for node in ast.walk(stub) if isinstance(node, ast.AnnAssign)}
+    keywords = set(inspect.signature(tk.sample).parameters) - {"logits", "logprobs"}
+    assert keywords <= typed
+    assert all(keyword in tk.sample.__doc__ for keyword in keywords)
+    functions = pydoc.plaintext.document(tk).split("FUNCTIONS")[1]
+    assert "top_k(logits, k)" in functions
+    assert tk.softmax.__doc__ in functions

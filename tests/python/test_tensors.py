@@ -77,6 +77,32 @@ def test_tensors_as_parameters_and_generators(tk, torch):
     assert tk.sample(flat[0], rng=torch.Generator().manual_seed(4)).item() == expected[0]
 
 
+def test_tensors_follow_pytorchs_default_generator(tk, torch):
+    for flat in (torch.zeros(8, 1000), torch.zeros(1000)):
+        torch.manual_seed(0)
+        expected = (torch.rand(2, *flat.shape[:-1], dtype=torch.float64) * 1000).long()
+        torch.manual_seed(0)
+        assert [tk.sample(flat).tolist() for _ in range(2)] == expected.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["int64", "int32", "int16"])
+def test_a_request_of_tensors(tk, torch, tensor, dtype):
+    ids = torch.tensor([[5, 9, 5, -1], [7, -1, -1, -1]], dtype=getattr(torch, dtype))
+    request = {"history": ids, "prompt": ids.T[:2], "seed": ids[:, 0], "step": ids[0, 0]}
+    request["allowed"] = torch.full((2, 32), 0x0FFF0FFF, dtype=torch.int32)
+    settings = {"repetition_penalty": 2, "presence_penalty": -9, "logprobs": 3}
+    arrays = {name: value.numpy() for name, value in request.items()}
+    expected = tk.sample(tensor[:, 0].numpy(), **arrays, **settings)
+    for history in (ids, list(ids), [list(row) for row in ids]):
+        got = tk.sample(tensor[:, 0], **(request | {"history": history}), **settings)
+        torch.testing.assert_close(got, tk.Sample(*map(torch.from_numpy, expected)), rtol=0, atol=0)
+    assert tk.sample(tensor[0, 0], history=list(ids[1]), presence_penalty=-99) == 7
+    assert torch.equal(tk.uniform(ids[:, 0], 3), torch.from_numpy(tk.uniform([5, 7], 3)))
+    for wrong in (ids.bfloat16(), ids.bool()):
+        with pytest.raises(TypeError, match="history must hold integer ids"):
+            tk.sample(tensor[:, 0], history=wrong)
+
+
 def test_autograd_notices_a_write(tk, torch, tensor):
     weights = torch.ones_like(tensor, requires_grad=True)
     loss = (weights * tensor).sum()
