@@ -62,6 +62,9 @@ if with_harness
   subdir('datasets')
   subdir('src/harness')
 endif
+if with_harness
+  subdir('benchmarks/requests')
+endif
 if with_harness and llama_dep.found()
   subdir('benchmarks/llama.cpp')
 endif

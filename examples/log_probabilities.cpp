@@ -3,7 +3,6 @@
 #include <topkp.h>
 
 #include <array>
-#include <cmath>
 #include <iostream>
 #include <memory>
 
@@ -22,18 +21,20 @@ int main() {
     tkp_params params = TKP_PARAMS_INIT;
     params.top_p = 0.9;
 
+    // Raw ones are the model's own, whatever top-p then drops.
     std::array<int32_t, 5> ids{};
-    std::array<float, 5> probabilities{};
-    int32_t count = 0;
-    int32_t token = 0;
-    const tkp_candidate_list list{ids.size(), ids.data(), probabilities.data(),
-                                  &count,     nullptr,    &token};
+    std::array<float, 5> likeliest{};
+    float drawn = 0;
+    const tkp_logprobs logprobs{TKP_LOGPROBS_RAW, &drawn,           ids.size(),
+                                ids.data(),       likeliest.data(), nullptr};
     const double uniform = 0.5;
-    if (tkp_candidates(context.get(), &batch, &params, 1, &uniform, &list, &error) != TKP_OK) {
+    int32_t token = 0;
+    if (tkp_sample_logprobs(context.get(), &batch, &params, 1, &uniform, &token, &logprobs,
+                            &error) != TKP_OK) {
         std::cerr << error.message << '\n';
         return 1;
     }
-    std::cout << "token " << token << '\n';
-    for (int32_t rank = 0; rank < count; rank++)
-        std::cout << ids.at(rank) << ' ' << std::log(probabilities.at(rank)) << '\n';
+    std::cout << "token " << token << ' ' << drawn << '\n';
+    for (size_t rank = 0; rank < ids.size(); rank++)
+        std::cout << ids.at(rank) << ' ' << likeliest.at(rank) << '\n';
 }

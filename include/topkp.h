@@ -179,7 +179,8 @@ typedef struct tkp_options {
     const tkp_rule *rules; /* for "auto": the first match wins, then the built-in rules */
     size_t rule_count;     /* at most TKP_MAX_RULES */
     size_t threads;        /* 1 to TKP_MAX_THREADS share a batch while two rows and about
-                              0.2 ms of work are left; they sleep between calls */
+                              0.2 ms of work are left; they sleep between calls, in
+                              some versions of pthreadpool after a short spin */
     size_t max_vocab;      /* size the workspace now, so that no call up to this vocabulary
                               allocates; 0 leaves it to the first call */
     size_t bucket_count;   /* bucket128's histogram: 1 to TKP_MAX_BUCKETS equal buckets ... */
@@ -190,7 +191,8 @@ typedef struct tkp_options {
     { sizeof(tkp_options), NULL, NULL, NULL, 0, 1, 0, 128, -10.0F, 10.0F }
 
 /* Makes a context that owns its workspace and grows it when a larger vocabulary comes. NULL options
- * are the defaults. In a forked child, a context with threads keeps working, on one thread. */
+ * are the defaults. Threads that the process may not start are TKP_ERROR_MEMORY. In a forked child,
+ * a context with threads keeps working, on one thread. */
 TKP_API tkp_status tkp_context_create(const tkp_options *options, tkp_context **context,
                                       tkp_error *error);
 

@@ -15,5 +15,8 @@ endif()
 add_executable(sampling_loop ../sampling_loop.c)
 target_link_libraries(sampling_loop PRIVATE topkp::topkp)
 
+add_executable(serve_request ../serve_request.c)
+target_link_libraries(serve_request PRIVATE topkp::topkp)
+
 add_executable(log_probabilities ../log_probabilities.cpp)
 target_link_libraries(log_probabilities PRIVATE topkp::topkp)

@@ -1,6 +1,7 @@
 #include "core/batch.h"
 
 #include "core/error.h"
+#include "core/threads.h"
 #include "core/workspace.h"
 
 #include <stdatomic.h>

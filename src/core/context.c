@@ -3,13 +3,10 @@
 
 #include "core/error.h"
 #include "core/names.h"
+#include "core/threads.h"
 #include "core/workspace.h"
 
 #include <stdlib.h>
-#include <unistd.h>
-#if TKP_THREADS
-#include <pthreadpool.h>
-#endif
 
 static const tkp_options default_options = TKP_OPTIONS_INIT;
 
@@ -54,44 +51,6 @@ static tkp_status configure(tkp_context *context, const tkp_options *options, tk
     return tkp_resolve_choices(options, context->isa, context->choices, error);
 }
 
-#if TKP_THREADS
-static tkp_status start_threads(tkp_context *context, tkp_error *error) {
-    context->pool = pthreadpool_create(context->threads);
-    context->pool_process = getpid();
-    return context->pool ? TKP_OK : FAIL(error, TKP_ERROR_MEMORY, "cannot start the threads");
-}
-
-static bool has_threads(const tkp_context *context) {
-    return context->pool && context->pool_process == getpid();
-}
-
-static void stop_threads(tkp_context *context) {
-    if (has_threads(context))
-        pthreadpool_destroy(context->pool);
-}
-
-void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
-    /* Between two batches the model needs the cores, so the workers sleep rather than spin. */
-    if (has_threads(context))
-        pthreadpool_parallelize_1d(context->pool, work, argument, context->threads,
-                                   PTHREADPOOL_FLAG_YIELD_WORKERS);
-    else
-        work(argument, 0);
-}
-#else
-static tkp_status start_threads(tkp_context *context, tkp_error *error) {
-    return FAIL(error, TKP_ERROR_UNSUPPORTED, "%zu threads need a build with pthreadpool",
-                context->threads);
-}
-
-static void stop_threads(tkp_context *context) { (void)context; }
-
-void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument) {
-    (void)context;
-    work(argument, 0);
-}
-#endif
-
 tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
     size_t share = tkp_job_size(vocab);
     if (share <= context->share)
@@ -118,7 +77,7 @@ static tkp_status equip(tkp_context *made, tkp_context **context, tkp_error *err
     made->pool = NULL;
     tkp_status status = made->max_vocab > 0 ? tkp_reserve(made, made->max_vocab, error) : TKP_OK;
     if (status == TKP_OK && made->threads > 1)
-        status = start_threads(made, error);
+        status = tkp_start_threads(made, error);
     if (status == TKP_OK)
         *context = made;
     else
@@ -154,7 +113,7 @@ tkp_status tkp_context_clone(const tkp_context *context, tkp_context **copy, tkp
 void tkp_context_destroy(tkp_context *context) {
     if (!context || !context->owns_memory)
         return;
-    stop_threads(context);
+    tkp_stop_threads(context);
     free(context->workspace);
     free(context);
 }

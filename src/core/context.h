@@ -22,7 +22,4 @@ struct tkp_context {
 /* Makes sure that each thread's share holds a job for this vocabulary. */
 tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error);
 
-/* Calls `work` once for each thread, by number, or only for thread 0 where there is no pool. */
-void tkp_on_each_thread(const tkp_context *context, void (*work)(void *, size_t), void *argument);
-
 #endif

@@ -7,6 +7,9 @@ if not pthreadpool_dep.found() and not get_option('threads').disabled()
   message('Threads are off, because pthreadpool was not found. A batch runs on the calling thread.')
 endif
 library_deps = [sleef_dep, m_dep, pthreadpool_dep]
+if pthreadpool_dep.found()
+  library_deps += dependency('threads')
+endif
 
 # What the harness and the bindings link; never installed.
 topkp_static = static_library(
@@ -26,6 +29,7 @@ topkp_static = static_library(
     'parameters.c',
     'records.c',
     'sample.c',
+    'threads.c',
     'top_k.c',
     'uniform.c',
     'vectors.c',

@@ -88,7 +88,7 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
 }
 
 KERNEL(bucket128) = {
-    .summary = "llama.cpp's histogram of equal buckets, then a sort of each",
+    .summary = "llama.cpp's method: counts logits into equal buckets, and sorts only the top ones",
     .top_k = top_k,
     .top_p = top_p,
 };

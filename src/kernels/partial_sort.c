@@ -66,7 +66,7 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
 }
 
 KERNEL(partial_sort) = {
-    .summary = "a heap of the best k, fed from the row",
+    .summary = "keeps the best k so far in a heap while it reads the row",
     .top_k = top_k,
     .top_p = top_p,
 };

@@ -92,7 +92,7 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
 }
 
 KERNEL(radix) = {
-    .summary = "radix select on order-preserving keys, after a vector filter",
+    .summary = "finds the cut a few bits at a time, from histograms of the logits' bits",
     .top_k = top_k,
     .top_p = top_p,
 };

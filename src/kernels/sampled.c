@@ -26,6 +26,6 @@ tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
 }
 
 KERNEL(sampled) = {
-    .summary = "a floor guessed from a sample, then one collecting pass",
+    .summary = "guesses the cut from a sample of the row, then collects what lies above it",
     .top_k = PER_ISA(tkp_sampled_top_k),
 };

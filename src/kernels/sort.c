@@ -31,7 +31,7 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
 }
 
 KERNEL(sort) = {
-    .summary = "introsort of the whole row",
+    .summary = "sorts the whole row",
     .top_k = top_k,
     .top_p = top_p,
 };

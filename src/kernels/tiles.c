@@ -8,25 +8,44 @@
 #include "kernels/kernel.h"
 #include "kernels/vec/vec.h"
 
+/* With six groups for each token wanted, about one token in twelve is collected in vain. */
+#define GROUPS_A_TOKEN 6
+
+/* Enough that few of top-p's heavy tokens share a group. */
+#define GROUPS_FOR_TOP_P 2048
+
+/* Top-p samples a line for so many tokens, and at least so many lines. */
+#define TOKENS_A_SAMPLED_LINE 1024
+#define LEAST_SAMPLED_LINES 64
+
+/* A token is too heavy to be judged from the sample if this many like it, there, would stand for
+ * the whole mass. */
+#define HEAVY_IN_SAMPLE 16
+
+/* Halvings of the range in which top-p looks for its floor. */
+#define FLOOR_STEPS 6
+
+/* A tile is light if, at its heaviest, this many like it weigh no more than top-p may drop. */
+#define LIGHT_TILES 48
+
 /* The nearest number of groups that find_maxima() can fill. */
 static size_t groups_for(const struct row *row, size_t wanted) {
     return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
 }
 
-/* With six groups for each token wanted, about one token in twelve is collected in vain. */
-#define GROUPS_A_TOKEN 6
+/* Under a bitmask that allows less, the caller's best logits say too little. */
+#define LEAST_ALLOWED_SHARE 0.2F
 
-/* With a smaller share of the tokens left as they were, the caller's best logits say too little. */
-#define LEAST_UNEDITED_SHARE 0.3F
+/* Top-k looks one token further down for so many ids that the edits list. */
+#define LISTED_FOR_A_SPARE_TOKEN 32
 
-/* How many of the caller's best logits very likely hold the best k edited ones; 0 if too many. */
+/* How many of the caller's best logits very likely hold the best k edited ones. */
 static size_t rank_before_edits(const struct job *job, size_t k) {
     size_t listed = listed_for_patches(job->edits.params);
-    float share = job->edits.allowed_share / (1 + (float)listed / (float)job->row.vocab);
-    if (share < LEAST_UNEDITED_SHARE)
-        return 0;
-    /* Penalties fall on likely tokens, and push about a quarter of the best out. */
-    size_t wanted = k + smaller(listed, k) / 4;
+    float share = job->edits.allowed_share;
+    /* Penalties fall on likely tokens. A short list pushes about a quarter of the best out, and a
+     * long one makes a generous floor cheap beside a second look at it. */
+    size_t wanted = k + smaller(listed, k) / 4 + listed / LISTED_FOR_A_SPARE_TOKEN;
     return (size_t)(((float)wanted + 2 * sqrtf((float)wanted * (1 - share))) / share) + 1;
 }
 
@@ -39,12 +58,14 @@ static void cover_patches(float *restrict maxima, const float *restrict of_patch
 /* Most edits leave most of the best tokens alone. So this takes a floor from the caller's logits,
  * a little lower than k needs, and edits only what may reach it. That is enough if k tokens do. */
 static bool top_k_unpatched(struct job *job, size_t k) {
+    if (job->edits.allowed_share < LEAST_ALLOWED_SHARE)
+        return false;
     size_t rank = rank_before_edits(job, k);
     float *groups = job->scratch[1];
     size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * rank);
-    if (rank == 0 || isnan(job->ops->stored_maxima(job, groups, group_count)))
+    if (rank >= group_count || isnan(job->ops->stored_maxima(job, groups, group_count)))
         return false;
-    for (; rank < group_count; rank *= 4) {
+    while (rank < group_count) {
         float floor = job->ops->floor_of_best(job, groups, group_count, rank, rank / 8);
         job->ops->patch_above(job, floor);
         if (job->edits.patches.hold_nan)
@@ -53,6 +74,7 @@ static bool top_k_unpatched(struct job *job, size_t k) {
         job->ops->collect(job, job->maxima, floor, k);
         if (job->tokens.count >= k)
             return true;
+        rank = rank * 2 * (k + 1) / (job->tokens.count + 1);
     }
     return false;
 }
@@ -77,7 +99,8 @@ static float guess_floor(struct job *job, struct weighing weighing, double p, si
     size_t vocab = job->row.vocab;
     struct row maxima;
     struct row sample;
-    size_t size = job->ops->take_sample(&job->row, larger(vocab / 1024, 64), job->scratch[0]);
+    size_t size = job->ops->take_sample(
+        &job->row, larger(vocab / TOKENS_A_SAMPLED_LINE, LEAST_SAMPLED_LINES), job->scratch[0]);
     tkp_row_open(&sample, job->scratch[0], TKP_FLOAT32, size);
     tkp_row_open(&maxima, job->scratch[1], TKP_FLOAT32, groups);
     double stands_for = (double)vocab / (double)size;
@@ -85,14 +108,14 @@ static float guess_floor(struct job *job, struct weighing weighing, double p, si
     /* The groups' maxima include most heavy tokens, which a sample meets only by luck; the sample
      * measures the light ones. Too low a total only lowers the floor. */
     double total = rough_mass(job, &maxima, weighing, INFINITY);
-    float heavy = logit_of_mass(weighing, total / stands_for / 16);
+    float heavy = logit_of_mass(weighing, total / stands_for / HEAVY_IN_SAMPLE);
     total += fmax(stands_for * rough_mass(job, &sample, weighing, heavy) -
                       rough_mass(job, &maxima, weighing, heavy),
                   0);
 
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
-    for (int step = 0; step < 6; step++) {
+    for (int step = 0; step < FLOOR_STEPS; step++) {
         float floor = low / 2 + high / 2;
         double below = stands_for * rough_mass(job, &sample, weighing, floor);
         double one_more =
@@ -110,7 +133,7 @@ static bool tail_from_maxima(const struct job *job, struct weighing weighing, fl
                              double spare, struct bracket *tail) {
     const struct row *row = &job->row;
     struct row maxima;
-    float light = fminf(logit_of_mass(weighing, spare / TILE_SIZE / 48), floor);
+    float light = fminf(logit_of_mass(weighing, spare / TILE_SIZE / LIGHT_TILES), floor);
     tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
     *tail = mass_below(job->ops, &maxima, weighing, light, PRECISION_ROUGH);
     tail->high *= TILE_SIZE;
@@ -170,7 +193,7 @@ static bool cut_above(struct job *job, struct weighing weighing, double p, float
 }
 
 static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
-    size_t groups = groups_for(&job->row, 2048);
+    size_t groups = groups_for(&job->row, GROUPS_FOR_TOP_P);
     struct weighing weighing = {job->ops->find_maxima(job, job->scratch[1], groups),
                                 inverse_temperature};
     if (!(weighing.best > -INFINITY))
@@ -185,7 +208,7 @@ static tkp_status top_p(struct job *job, double p, float inverse_temperature, st
 }
 
 KERNEL(tiles) = {
-    .summary = "tile maxima give a floor; top-p brackets the mass below it",
+    .summary = "notes the best logit of each block, and reads again only where a winner can be",
     .top_k = top_k,
     .top_p = top_p,
     .top_k_unpatched = top_k_unpatched,

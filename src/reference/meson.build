@@ -13,7 +13,7 @@ reference_lib = static_library(
   'check/rows.c',
   'check/settings.c',
   # No fused multiply-adds: a seed must give the same row on every platform.
-  c_args: ['-ffp-contract=off', '-D_DEFAULT_SOURCE'],
+  c_args: ['-fno-fast-math', '-ffp-contract=off', '-D_DEFAULT_SOURCE'],
   include_directories: private_include,
   dependencies: reference_deps,
 )

@@ -34,6 +34,7 @@ def test_pkg_config(use, check_examples, root, tmp_path, cc, cxx, static):
         flags[flags.index("-ltopkp")] = "-l:libtopkp.a"
     for compiler, standard, source in (
         (cc, "-std=c99", root / "examples/sampling_loop.c"),
+        (cc, "-std=c99", root / "examples/serve_request.c"),
         (cxx, "-std=c++11", root / "examples/log_probabilities.cpp"),
     ):
         use(compiler, standard, *STRICT, source, *flags, "-o", tmp_path / source.stem)

@@ -1,5 +1,8 @@
 library_test_deps = [reference_dep, cmocka_dep, dependency('threads')]
-library_test_args = ['-D_DEFAULT_SOURCE']
+library_test_args = [
+  '-D_DEFAULT_SOURCE',
+  '-DHAS_SANITIZER=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+]
 library_test_support = static_library(
   'library_test_support',
   'support.c',

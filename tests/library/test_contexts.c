@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const char *best_isa(void) {
     size_t count = 0;
@@ -233,6 +236,34 @@ static void test_workspace_too_small(void **state) {
                    TKP_ERROR_WORKSPACE, "workspace");
 }
 
+/* In a child, whose address space has no room for so many stacks. An alarm ends a hang. */
+static void test_threads_that_cannot_start_are_an_error(void **state) {
+    (void)state;
+    tkp_options options = TKP_OPTIONS_INIT;
+    options.threads = TKP_MAX_THREADS;
+    enum { REFUSED, WRONG, NOT_LIMITED };
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(120);
+        struct rlimit limit = {16 << 20, 16 << 20};
+        /* Sanitizers cannot live under such a limit, and emulators and macOS ignore it. */
+        if (HAS_SANITIZER || setrlimit(RLIMIT_AS, &limit) != 0)
+            _exit(NOT_LIMITED);
+        tkp_context *context;
+        tkp_error error;
+        tkp_status status = tkp_context_create(&options, &context, &error);
+        if (status == TKP_OK || status == TKP_ERROR_UNSUPPORTED)
+            _exit(NOT_LIMITED);
+        _exit(status == TKP_ERROR_MEMORY && strstr(error.message, "256 threads") ? REFUSED : WRONG);
+    }
+    int ending = 0;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_true(WIFEXITED(ending));
+    if (WEXITSTATUS(ending) == NOT_LIMITED)
+        skip();
+    assert_int_equal(WEXITSTATUS(ending), REFUSED);
+}
+
 /* The memory starts at the first logit and ends with the last. */
 static void assert_unpacks(tkp_context *context, size_t floats_a_record, size_t count) {
     struct guarded records = {0};
@@ -282,6 +313,7 @@ int main(void) {
         TEST(test_bad_options),
         TEST(test_workspace_size),
         TEST(test_workspace_too_small),
+        TEST(test_threads_that_cannot_start_are_an_error),
         TEST(test_unpack_records),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

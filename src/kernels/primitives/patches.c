@@ -41,6 +41,29 @@ struct sieve {
     float floor;
 };
 
+/* Ids are sifted in blocks of this many. */
+#define SIFTED_IDS ((size_t)256)
+
+/* Writes the places of the ids that are not padding and pass the sieve, as does any that has a
+ * patch if `has_biases`: a bias may have raised it. Returns how many. */
+VEC_INLINE size_t sift(const int32_t *ids, size_t count, size_t lead, struct sieve sieve,
+                       struct patches patches, bool has_biases, uint32_t *places) {
+    size_t kept = 0;
+    UNROLL(1)
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] < 0)
+            continue;
+        size_t id = (size_t)ids[i];
+        bool passes =
+            !sieve.logits || !(tkp_load_logit(sieve.logits, sieve.dtype, id) < sieve.floor);
+        if (sieve.logits && has_biases)
+            passes |= is_patched(patches, id + lead);
+        places[kept] = (uint32_t)(id + lead);
+        kept += passes;
+    }
+    return kept;
+}
+
 VEC_INLINE struct patch_list list_patches(struct job *job, const tkp_params *params, size_t lead,
                                           size_t tiles, struct sieve sieve) {
     struct patches patches = job->edits.patches;
@@ -54,17 +77,16 @@ VEC_INLINE struct patch_list list_patches(struct job *job, const tkp_params *par
     UNROLL(1)
     for (size_t source = 0; source < SOURCES; source++) {
         tkp_id_list ids = sources[source];
-        bool sifts = sieve.logits && source != BIASES;
-        for (size_t i = 0; i < ids.count; i++) {
-            if (ids.ids[i] < 0)
-                continue;
-            size_t place = (size_t)ids.ids[i] + lead;
-            if (sifts && tkp_load_logit(sieve.logits, sieve.dtype, place - lead) < sieve.floor &&
-                !(list.biased > 0 && is_patched(patches, place)))
-                continue;
-            list.places[list.count] = (uint32_t)place;
-            list.count +=
-                add_to_tally(patches, place, source == BIASES ? 0 : PENALISED, source == HISTORY);
+        struct sieve own = {source == BIASES ? NULL : sieve.logits, sieve.dtype, sieve.floor};
+        for (size_t first = 0; first < ids.count; first += SIFTED_IDS) {
+            uint32_t places[SIFTED_IDS];
+            size_t count = sift(ids.ids + first, smaller(SIFTED_IDS, ids.count - first), lead, own,
+                                patches, list.biased > 0, places);
+            for (size_t i = 0; i < count; i++) {
+                list.places[list.count] = places[i];
+                list.count += add_to_tally(patches, places[i], source == BIASES ? 0 : PENALISED,
+                                           source == HISTORY);
+            }
         }
         list.biased = source == BIASES ? list.count : list.biased;
     }

@@ -26,6 +26,10 @@ VEC_INLINE void allowed_in_tile(tkp_bitmask allowed, size_t lead, size_t tile,
     const uint32_t *from = padded;
     if (__builtin_expect(tile > 0 && first + TILE_WORDS <= allowed.count, 1)) {
         from = words + first - 1;
+    } else if (first > allowed.count) {
+        /* Not left to the loop below, which may become a masked load: slow past the end of a page.
+         */
+        memset(padded, 0, sizeof padded);
     } else {
         UNROLL(1)
         for (size_t i = 0; i <= TILE_WORDS; i++)
