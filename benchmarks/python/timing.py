@@ -1,18 +1,21 @@
-"""The method that both Python benchmarks follow."""
+"""The method that the Python benchmarks follow, and how they print."""
 
+import csv
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
+Array = NDArray[Any]
+Call = Callable[[], Any]
+
 ROUNDS = 9
 
 
-def median_microseconds(
-    contenders: Sequence[Callable[[], object]], rows: NDArray[Any], row: NDArray[Any]
-) -> list[float]:
+def median_microseconds(contenders: Sequence[Call], rows: Array, row: Array) -> list[float]:
     """Time contenders that read `row`, which is overwritten with each of `rows` in turn, untimed.
 
     Rounds are interleaved. Each figure is the median, over the rounds, of the mean over the rows.
@@ -21,28 +24,33 @@ def median_microseconds(
     for _ in range(ROUNDS):
         for contender, means in zip(contenders, rounds, strict=True):
             contender()  # brings its code back into the caches
-            total = 0
+            total = 0.0
             for fresh in rows:
                 row[...] = fresh
-                start = time.perf_counter_ns()
-                contender()
-                total += time.perf_counter_ns() - start
-            means.append(total / len(rows) / 1000)
+                total += microseconds(contender)
+            means.append(total / len(rows))
     return [statistics.median(means) for means in rounds]
 
 
-def print_row(*cells: str) -> None:
-    """Print a row of a Markdown table."""
-    print("|", " | ".join(cells), "|", flush=True)
+def microseconds(call: Call) -> float:
+    """Time one call."""
+    start = time.perf_counter_ns()
+    call()
+    return (time.perf_counter_ns() - start) / 1000
 
 
-def print_heading(*cells: str) -> None:
-    """Start a Markdown table."""
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
+def print_row(*cells: str | float) -> None:
+    """Print a line of CSV, with numbers rounded."""
+    csv.writer(sys.stdout, lineterminator="\n").writerow(
+        cell if isinstance(cell, str) else rounded(cell) for cell in cells
+    )
 
 
-def ratio_cells(theirs: float, ours: float) -> list[str]:
-    """Return both times, and how many times faster ours is."""
-    return [f"{theirs:,.1f}", f"{ours:,.1f}", f"{theirs / ours:,.1f}\N{MULTIPLICATION SIGN}"]
+def rounded(number: float) -> str:
+    """Return about three significant digits, and never an exponent."""
+    return f"{number:,.{2 if abs(number) < 10 else 1 if abs(number) < 100 else 0}f}"
+
+
+def ratio(numerator: float, denominator: float) -> str:
+    """Return how many times as large the first is."""
+    return rounded(numerator / denominator) + "\N{MULTIPLICATION SIGN}"

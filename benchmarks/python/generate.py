@@ -1,4 +1,4 @@
-"""Times GPT-2's `generate` with transformers' warpers and with topkp, and prints Markdown."""
+"""Times GPT-2's `generate` with transformers' warpers and with topkp."""
 
 import statistics
 import time
@@ -8,38 +8,32 @@ from typing import Any
 import topkp.transformers
 import torch
 import transformers
-from timing import median_microseconds, print_heading, print_row, ratio_cells
+from timing import median_microseconds, print_row, ratio
 
 MODEL = "openai-community/gpt2"
 NEW_TOKENS = 32
 ROUNDS = 5
 SETTINGS: dict[str, dict[str, Any]] = {
     "temperature 0.8, top-k 40, top-p 0.95": {"temperature": 0.8, "top_k": 40, "top_p": 0.95},
-    "top-p 0.9": {"top_p": 0.9},
-}
-WARPERS = {
-    "temperature": transformers.TemperatureLogitsWarper,
-    "top_k": transformers.TopKLogitsWarper,
-    "top_p": transformers.TopPLogitsWarper,
+    "top-p 0.9": {"top_k": 0, "top_p": 0.9},
 }
 
 
-def step_microseconds(logits: torch.Tensor, settings: dict[str, Any]) -> list[float]:
-    """Time the warpers and our processor alone, on the model's own rows."""
+def step_microseconds(model: Any, logits: torch.Tensor, settings: dict[str, Any]) -> list[float]:
+    """Time the processors alone, on the model's own rows."""
     scores = logits[0].clone()
-    warpers = [WARPERS[name](value) for name, value in settings.items()]
-    processor = topkp.transformers.TopkpLogitsProcessor(**settings)
-    contenders = [
-        partial(transformers.LogitsProcessorList(processors), None, scores)
-        for processors in (warpers, [processor])
-    ]
+    config = transformers.GenerationConfig(do_sample=True, **settings)
+    theirs = model._get_logits_processor(config)
+    with topkp.transformers.replace_warpers(model):
+        ours = model._get_logits_processor(config)
+    contenders = [partial(processors, None, scores) for processors in (theirs, ours)]
     return median_microseconds(contenders, logits.numpy(), scores.numpy())
 
 
 def tokens_per_second(model: Any, arguments: dict[str, Any]) -> list[float]:
     """Time `generate` without topkp and with it, in turn, and check that they write alike."""
     ways = [
-        partial(model.generate, do_sample=True, **({"top_k": 0} | arguments)),
+        partial(model.generate, do_sample=True, **arguments),
         partial(topkp.transformers.generate, model, **arguments),
     ]
     seconds: list[list[float]] = [[], []]
@@ -67,14 +61,13 @@ def main() -> None:
         **inputs, do_sample=True, output_logits=True, return_dict_in_generate=True
     )
 
-    print(f"transformers {transformers.__version__}, {torch.get_num_threads()} threads")
-    print_heading(
+    print_row(
         "Settings", "Warpers, µs a step", "topkp, µs", "Ratio", "Tokens/s without", "With topkp"
     )
     for label, settings in SETTINGS.items():
-        step = step_microseconds(torch.stack(text.logits), settings)
+        step = step_microseconds(model, torch.stack(text.logits), settings)
         rates = tokens_per_second(model, inputs | settings)
-        print_row(label, *ratio_cells(*step), *(f"{rate:.1f}" for rate in rates))
+        print_row(label, *step, ratio(*step), *rates)
 
 
 if __name__ == "__main__":
