@@ -17,6 +17,7 @@ python.extension_module(
     'src/rows.c',
     'src/run.c',
     'src/sample.c',
+    'src/tensors.c',
     'src/top_k.c',
     'src/uniforms.c',
     'src/whole_rows.c',
@@ -25,7 +26,7 @@ python.extension_module(
   # For the library's table of parameters and its checks.
   include_directories: private_include,
   # A flag, as Meson refuses the include directory of a virtual environment inside the checkout.
-  c_args: ['-isystem', numpy_headers.stdout().strip()],
+  c_args: ['-isystem', numpy_headers.stdout().strip()] + cc.get_supported_arguments('-fno-plt'),
   # Keeps the linked-in library apart from any other libtopkp in the process.
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   dependencies: [python.dependency(include_type: 'system'), topkp_profile_static_dep, m_dep],

@@ -1,60 +1,9 @@
 #include "arrays.h"
 
 #include "rows.h"
+#include "tensors.h"
 
-struct tensors tensors;
-
-/* PyTorch is never imported for its own sake: until the caller has, nothing can be a tensor. */
-int is_tensor(PyObject *object) {
-    if (PyArray_Check(object) || PyList_CheckExact(object))
-        return 0;
-    if (tensors.type)
-        return PyObject_TypeCheck(object, (PyTypeObject *)tensors.type);
-    if (!PyObject_HasAttrString(object, "__torch_function__"))
-        return 0;
-    const struct import wanted[] = {
-        {&tensors.layout, "topkp._tensors", "layout"},
-        {&tensors.writable_layout, "topkp._tensors", "writable_layout"},
-        {&tensors.integer_layout, "topkp._tensors", "integer_layout"},
-        {&tensors.uniforms, "topkp._tensors", "uniforms"},
-        {&tensors.from_bfloat16_bits, "topkp._tensors", "from_bfloat16_bits"},
-        {&tensors.from_numpy, "torch", "from_numpy"},
-        {&tensors.type, "torch", "Tensor"},
-        {0},
-    };
-    return import_all(wanted) ? PyObject_IsInstance(object, tensors.type) : -1;
-}
-
-bool has_no_axes(PyObject *object) {
-    /* Neither kind has a length then. */
-    bool is_number = PyIndex_Check(object) && PyObject_Size(object) < 0;
-    PyErr_Clear();
-    return is_number;
-}
-
-static PyArrayObject *view_tensor(struct call *call, PyObject *tensor, PyObject *describe) {
-    /* The layout holds on to the tensor's memory for as long as the call lasts. */
-    PyObject *layout = own(call, PyObject_CallOneArg(describe, tensor));
-    if (!layout)
-        return NULL;
-    void *address = PyLong_AsVoidPtr(PyTuple_GET_ITEM(layout, 1));
-    PyArray_Descr *dtype = (PyArray_Descr *)PyTuple_GET_ITEM(layout, 2);
-    PyObject *shape = PyTuple_GET_ITEM(layout, 3);
-    PyObject *steps = PyTuple_GET_ITEM(layout, 4);
-
-    npy_intp lengths[NPY_MAXDIMS];
-    npy_intp strides[NPY_MAXDIMS];
-    int axes = (int)PyTuple_GET_SIZE(shape); /* NumPy refuses too many before it reads them */
-    for (int axis = 0; axis < Py_MIN(axes, NPY_MAXDIMS); axis++) {
-        lengths[axis] = PyLong_AsSsize_t(PyTuple_GET_ITEM(shape, axis));
-        strides[axis] = PyLong_AsSsize_t(PyTuple_GET_ITEM(steps, axis)) * PyDataType_ELSIZE(dtype);
-    }
-    if (PyErr_Occurred())
-        return NULL;
-    Py_INCREF(dtype);
-    return own(call, PyArray_NewFromDescr(&PyArray_Type, dtype, axes, lengths, strides, address,
-                                          address ? NPY_ARRAY_WRITEABLE : 0, NULL));
-}
+#include <numpy/arrayscalars.h>
 
 /* Whether the call can read this dtype, which it then notes. */
 static bool find_dtype(struct call *call, PyArrayObject *array) {
@@ -64,8 +13,9 @@ static bool find_dtype(struct call *call, PyArrayObject *array) {
         call->batch.dtype = TKP_FLOAT32;
     else if (type == NPY_FLOAT16)
         call->batch.dtype = TKP_FLOAT16;
-    else if (call->is_tensor ||
-             !strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16"))
+    else if (type == BFLOAT16_BITS
+                 ? call->is_tensor
+                 : !strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16"))
         call->batch.dtype = TKP_BFLOAT16;
     else
         return false;
@@ -91,7 +41,7 @@ static bool read_shape(struct call *call, PyArrayObject *array) {
     }
     /* Checked here as well as in the library, since results are allocated before it runs. */
     npy_intp vocab = PyArray_DIM(array, last);
-    npy_intp rows = PyArray_MultiplyList(PyArray_DIMS(array), last);
+    npy_intp rows = (npy_intp)count_rows(array);
     if (vocab < 1 || vocab > TKP_MAX_VOCAB || rows > TKP_MAX_ROWS) {
         PyErr_Format(PyExc_ValueError,
                      "logits must be at most %d rows of 1 to %d tokens, not %zd of %zd",
@@ -109,7 +59,7 @@ bool read_logits(struct call *call, PyObject *logits) {
         return false;
     call->is_tensor = tensor;
     if (tensor)
-        logits = (PyObject *)view_tensor(call, logits, tensors.layout);
+        logits = (PyObject *)view_float_tensor(call, logits);
     PyArrayObject *array = logits ? readable_array(call, logits) : NULL;
     if (!array || !read_shape(call, array))
         return false;
@@ -126,7 +76,7 @@ PyArrayObject *view_integers(struct call *call, PyObject *value) {
         return (PyArrayObject *)value;
     int tensor = is_tensor(value);
     if (tensor)
-        return tensor < 0 ? NULL : view_tensor(call, value, tensors.integer_layout);
+        return tensor < 0 ? NULL : view_integer_tensor(call, value);
     return own(call, PyObject_CallMethod(imports.convert, "integers", "(O)", value));
 }
 
@@ -139,8 +89,7 @@ PyArrayObject *view_out(struct call *call, PyObject *out, PyArray_Descr *dtype) 
     if (call->is_tensor ? is_tensor(out) != 1 : !PyArray_Check(out))
         return refuse_out(PyExc_TypeError,
                           call->is_tensor ? "be a tensor, as the logits are" : "be a NumPy array");
-    PyArrayObject *array =
-        call->is_tensor ? view_tensor(call, out, tensors.writable_layout) : (PyArrayObject *)out;
+    PyArrayObject *array = call->is_tensor ? view_out_tensor(call, out) : (PyArrayObject *)out;
     if (!array || PyArray_FailUnlessWriteable(array, "out") < 0)
         return NULL;
     if (!PyArray_SAMESHAPE(array, call->logits))
@@ -182,14 +131,21 @@ PyArrayObject *new_ids(struct call *call, npy_intp width, const int32_t *ids) {
 }
 
 PyObject *as_result(struct call *call, PyArrayObject *array) {
-    if (array && call->is_tensor) {
-        bool is_bfloat16 = PyArray_TYPE(array) == NPY_UINT16;
-        PyObject *convert = is_bfloat16 ? tensors.from_bfloat16_bits : tensors.from_numpy;
-        return own(call, PyObject_CallOneArg(convert, (PyObject *)array));
-    }
+    if (array && call->is_tensor)
+        return to_tensor(call, array);
     if (array && PyArray_NDIM(array) == 0)
         return own(call, PyArray_ToScalar(PyArray_DATA(array), array));
     return (PyObject *)array;
+}
+
+PyObject *ids_as_result(struct call *call, const int32_t *ids) {
+    if (call->axes > 0 || call->is_tensor)
+        return as_result(call, new_ids(call, ONE_PER_ROW, ids));
+    /* After a model's pass, a detour through an array would cost more than the draw. */
+    PyObject *scalar = own(call, PyArrayScalar_New(Int64));
+    if (scalar)
+        PyArrayScalar_ASSIGN(scalar, Int64, ids[0]);
+    return scalar;
 }
 
 PyObject *as_results(struct call *call, PyObject *type, PyArrayObject *const *arrays,

@@ -4,18 +4,6 @@
 
 #include "call.h"
 
-/* From torch and topkp._tensors, once is_tensor has met one. */
-extern struct tensors {
-    PyObject *type, *layout, *writable_layout, *integer_layout, *from_numpy, *from_bfloat16_bits,
-        *uniforms;
-} tensors;
-
-/* -1 on failure. */
-int is_tensor(PyObject *object);
-
-/* Whether this is an array or tensor of one number. Raises nothing. */
-bool has_no_axes(PyObject *object);
-
 /* Fills in the call's logits and batch, copying only what the library cannot read in place. */
 bool read_logits(struct call *call, PyObject *logits);
 
@@ -36,6 +24,9 @@ PyArray_Descr *builtin_dtype(int type);
 
 /* The library's ids as int64, which is what NumPy and PyTorch index with. */
 PyArrayObject *new_ids(struct call *call, npy_intp width, const int32_t *ids);
+
+/* One id for each row, as the kind of object that the logits were. */
+PyObject *ids_as_result(struct call *call, const int32_t *ids);
 
 /* `array`, which may be NULL, as the kind of object that the logits were. */
 PyObject *as_result(struct call *call, PyArrayObject *array);

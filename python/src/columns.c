@@ -1,6 +1,6 @@
 #include "columns.h"
 
-#include "arrays.h"
+#include "tensors.h"
 
 #include <math.h>
 
@@ -91,8 +91,11 @@ bool read_items(struct call *call, const char *name, PyObject *value, struct col
 
 bool number_at(const struct column *column, size_t index, double *number) {
     PyObject *item = column->items ? column->items[index] : NULL;
+    int32_t small = 0;
     if (!item) {
         *number = column->numbers[index];
+    } else if (read_small_int(item, &small)) {
+        *number = small;
     } else if (PyFloat_CheckExact(item)) {
         *number = PyFloat_AS_DOUBLE(item);
     } else if (PyLong_Check(item)) {

@@ -55,13 +55,11 @@ static bool ids_from_sequence(const struct place *place, PyObject *sequence) {
         return false;
     *(tkp_id_list *)member_at(place) = (tkp_id_list){ids, (size_t)count};
 
-    /* Plain ints run no Python code, which could change a list under us. */
+    /* Small ints run no Python code, which could change a list under us. */
     Py_ssize_t i = 0;
     PyObject *const *items = PySequence_Fast_ITEMS(sequence);
-    for (; i < count && PyLong_CheckExact(items[i]); i++) {
-        if (!read_id(place, items[i], &ids[i]))
-            return false;
-    }
+    while (i < count && read_small_int(items[i], &ids[i]))
+        i++;
     PyObject *copy = i < count ? own(place->call, PySequence_Tuple(sequence)) : NULL;
     for (; copy && i < count; i++) {
         if (!read_id(place, PyTuple_GET_ITEM(copy, i), &ids[i]))
@@ -180,10 +178,6 @@ static bool take_array_row(const struct place *place, PyArrayObject *array, size
     return values != NULL;
 }
 
-static size_t count_rows(PyArrayObject *array) {
-    return (size_t)PyArray_MultiplyList(PyArray_DIMS(array), PyArray_NDIM(array) - 1);
-}
-
 /* ---- Which list is whose ----------------------------------------------------------------- */
 
 static bool is_list(PyObject *value) { return PyList_Check(value) || PyTuple_Check(value); }
@@ -267,8 +261,12 @@ static bool holds_numbers(PyObject *list) {
     if (PySequence_Fast_GET_SIZE(list) == 0)
         return true;
     PyObject *first = PySequence_Fast_GET_ITEM(list, 0);
-    return PyLong_Check(first) || PyFloat_Check(first) || PyArray_IsScalar(first, Number) ||
-           has_no_axes(first);
+    if (PyLong_Check(first) || first == Py_None || is_list(first) || PyDict_Check(first))
+        return PyLong_Check(first);
+    /* An array or a tensor is a number if it has no axis, and then it has no length. */
+    bool is_number = PyNumber_Check(first) && PyObject_Size(first) < 0;
+    PyErr_Clear();
+    return is_number;
 }
 
 bool read_list(struct call *call, const struct tkp_parameter *parameter, PyObject *given) {

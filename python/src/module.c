@@ -74,7 +74,8 @@ static struct PyModuleDef definition = {
 
 static bool import_helpers(void) {
     imports.random_name = PyUnicode_InternFromString("random");
-    imports.convert = imports.random_name ? PyImport_ImportModule("topkp._convert") : NULL;
+    imports.uniform_name = imports.random_name ? PyUnicode_InternFromString("uniform_") : NULL;
+    imports.convert = imports.uniform_name ? PyImport_ImportModule("topkp._convert") : NULL;
     const struct import wanted[] = {
         {&imports.candidates_type, "topkp._results", "Candidates"},
         {&imports.sample_type, "topkp._results", "Sample"},

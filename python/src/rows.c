@@ -1,5 +1,12 @@
 #include "rows.h"
 
+size_t count_rows(PyArrayObject *array) {
+    size_t rows = 1;
+    for (int axis = 0; axis < PyArray_NDIM(array) - 1; axis++)
+        rows *= (size_t)PyArray_DIM(array, axis);
+    return rows;
+}
+
 bool has_plain_rows(PyArrayObject *array) {
     int last = PyArray_NDIM(array) - 1;
     return PyArray_ISALIGNED(array) && (PyArray_DIM(array, last) == 1 ||

@@ -4,6 +4,8 @@
 
 #include "api.h"
 
+size_t count_rows(PyArrayObject *array);
+
 /* Each row is one aligned block, as the library needs. */
 bool has_plain_rows(PyArrayObject *array);
 

@@ -95,7 +95,7 @@ static PyObject *sample(struct call *call) {
         return sample_with_logprobs(call);
     if (!run_call(call, run_sample))
         return NULL;
-    return as_result(call, new_ids(call, ONE_PER_ROW, call->list.tokens));
+    return ids_as_result(call, call->list.tokens);
 }
 
 const struct operation sample_operation = {

@@ -3,9 +3,15 @@
 #include "arrays.h"
 #include "columns.h"
 #include "operation.h"
+#include "tensors.h"
 
 /* Reads a seed or a step. Raises nothing. */
 static bool to_counter(PyObject *value, uint64_t *counter) {
+    int32_t small = 0;
+    if (read_small_int(value, &small)) {
+        *counter = (uint64_t)small;
+        return small >= 0;
+    }
     PyObject *integer = PyNumber_Index(value);
     *counter = integer ? PyLong_AsUnsignedLongLong(integer) : UINT64_MAX;
     Py_XDECREF(integer);
@@ -59,7 +65,14 @@ static bool from_numbers(struct call *call, PyObject *numbers, double *uniforms)
     return true;
 }
 
-/* None stands for PyTorch's default generator. */
+/* The numbers that torch.rand would give, at a third of its cost after a model's pass. */
+static bool from_pytorch(struct call *call) {
+    PyArrayObject *array = new_array(call, ONE_PER_ROW, builtin_dtype(NPY_FLOAT64));
+    PyObject *tensor = array ? to_tensor(call, array) : NULL;
+    call->uniforms = tensor ? PyArray_DATA(array) : NULL;
+    return tensor && own(call, PyObject_CallMethodNoArgs(tensor, imports.uniform_name));
+}
+
 static PyObject *draw_from(struct call *call, PyObject *generator) {
     bool is_numpy = PyObject_TypeCheck(generator, (PyTypeObject *)imports.generator_type);
     /* The same number as an array of one would hold, in half the time. */
@@ -70,8 +83,6 @@ static PyObject *draw_from(struct call *call, PyObject *generator) {
         return NULL;
     if (is_numpy)
         return own(call, PyObject_CallMethodOneArg(generator, imports.random_name, shape));
-    if (generator == Py_None)
-        return own(call, PyObject_CallOneArg(tensors.uniforms, shape));
     return own(call, PyObject_CallMethod(imports.convert, "uniforms", "OO", generator, shape));
 }
 
@@ -94,6 +105,8 @@ static bool has_one_source(const struct call *call) {
 }
 
 bool read_uniforms(struct call *call) {
+    if (call->is_tensor && !has_randomness(call))
+        return from_pytorch(call);
     double *uniforms =
         has_one_source(call) ? scratch(call, call->batch.rows, 1, sizeof *uniforms) : NULL;
     call->uniforms = uniforms;
@@ -105,8 +118,7 @@ bool read_uniforms(struct call *call) {
         return from_numbers(call, call->given[UNIFORM], uniforms);
     PyObject *rng = call->given[RNG];
     if (!rng)
-        rng = call->is_tensor ? Py_None
-                              : own(call, PyObject_CallFunction(imports.random_bits, "i", 64));
+        rng = own(call, PyObject_CallFunction(imports.random_bits, "i", 64));
     if (rng && PyIndex_Check(rng))
         return from_one_seed(call, rng, uniforms);
     return rng && from_numbers(call, draw_from(call, rng), uniforms);

@@ -91,7 +91,7 @@ def uniforms(rng: Any, shape: Shape) -> Any:
     if isinstance(rng, np.random.RandomState):
         return rng.random_sample(shape)
     if hasattr(rng, "manual_seed"):
-        from topkp import _tensors  # PyTorch is loaded already if this is its generator
+        import torch  # optional, but loaded already if this is its generator
 
-        return _tensors.uniforms(shape, rng)
+        return torch.rand(shape, generator=rng, dtype=torch.float64, device=rng.device).cpu().numpy()
     raise TypeError(f"rng must be a seed or a NumPy or PyTorch generator, not {type(rng).__name__}")
