@@ -25,8 +25,12 @@ python.extension_module(
   ),
   # For the library's table of parameters and its checks.
   include_directories: private_include,
-  # A flag, as Meson refuses the include directory of a virtual environment inside the checkout.
-  c_args: ['-isystem', numpy_headers.stdout().strip()] + cc.get_supported_arguments('-fno-plt'),
+  c_args: [
+    # A flag, as Meson refuses the include directory of a virtual environment inside the checkout.
+    ['-isystem', numpy_headers.stdout().strip()],
+    # The second lets the loops over float64 rows be vectorised, and changes no result.
+    cc.get_supported_arguments('-fno-plt', '-fno-trapping-math'),
+  ],
   # Keeps the linked-in library apart from any other libtopkp in the process.
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   dependencies: [python.dependency(include_type: 'system'), topkp_profile_static_dep, m_dep],

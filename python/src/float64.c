@@ -3,13 +3,15 @@
 #include "core/error.h"
 #include "kernels/edits.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <math.h>
 
-/* Loops take this many logits at a time, without a branch, so that compilers vectorise them. */
+/* Loops that stop early or find a maximum go by blocks of this many, which compilers vectorise. */
 enum { BLOCK = 64 };
 
-/* Finite logits stay within this size, which leaves room to step one down without masking it. */
-#define LARGEST_NARROW 0x1p127F
+/* Stands for finite logits beyond float32, and leaves room to step one down without masking it. */
+#define LARGEST_NARROW 0x1p127
 
 struct tied_token {
     double logit;
@@ -71,17 +73,16 @@ static double maximum_of(const double *logits, size_t vocab) {
 static void narrow_below_maximum(const double *logits, size_t vocab, float *narrow) {
     double maximum = maximum_of(logits, vocab);
     double shift = isfinite(maximum) ? maximum : 0;
-    for (size_t first = 0; first < vocab; first += BLOCK) {
-        size_t end = Py_MIN(first + BLOCK, vocab);
-        int has_huge = 0;
-        for (size_t i = first; i < end; i++) {
-            narrow[i] = (float)(logits[i] - shift);
-            has_huge |= fabsf(narrow[i]) > LARGEST_NARROW;
-        }
-        for (size_t i = first; has_huge && i < end; i++) {
-            if (isfinite(logits[i]) && fabsf(narrow[i]) > LARGEST_NARROW)
-                narrow[i] = copysignf(LARGEST_NARROW, narrow[i]);
-        }
+    /* The processor notices an overflow for nothing; a test in the loop would treble its cost. */
+    feclearexcept(FE_OVERFLOW);
+    for (size_t i = 0; i < vocab; i++)
+        narrow[i] = (float)(logits[i] - shift);
+    if (!fetestexcept(FE_OVERFLOW))
+        return;
+    for (size_t i = 0; i < vocab; i++) {
+        float limit = (float)(fabs(logits[i]) > DBL_MAX ? (double)INFINITY : LARGEST_NARROW);
+        float logit = narrow[i] > limit ? limit : narrow[i];
+        narrow[i] = logit < -limit ? -limit : logit;
     }
 }
 
@@ -145,6 +146,9 @@ tkp_status rerank(struct float64_row *row, tkp_ties ties, int32_t *ids, size_t w
         count++;
     if (count == 0)
         return TKP_OK;
+    /* Opening a cut may have parted equal logits in the opposite order. */
+    if (ties != rank_ties(&row->params))
+        narrow_below_maximum(row->logits, row->vocab, row->narrow);
     struct tie last;
     TRY(list_through_tie(row, ties, count, &last, error));
     for (size_t first = 0, end = 1; first < last.first; first = end++) {
@@ -181,7 +185,28 @@ static tkp_status count_kept(struct float64_row *row, int32_t *kept, tkp_error *
     return tkp_candidates(row->context, &batch, &row->params, 1, NULL, &list, error);
 }
 
-/* A false tie changes which tokens are kept but not how many, except for top-k with ties=keep. */
+/* Whether the filters keep a token and drop its equal, found without sorting a long nucleus. */
+static tkp_status splits_tie(struct float64_row *row, bool *splits, tkp_error *error) {
+    tkp_batch batch = narrow_batch(row);
+    TRY(tkp_apply(row->context, &batch, &row->params, 1, row->values, 0, error));
+    float *dropped = row->values;
+    const float *narrow = row->narrow;
+    for (size_t i = 0; i < row->vocab; i++) {
+        float logit = narrow[i];
+        dropped[i] = dropped[i] == logit ? -INFINITY : logit;
+    }
+    const int64_t k = 1;
+    float best = -INFINITY;
+    batch.logits = dropped;
+    /* This fails, and leaves -inf, if nothing was dropped. */
+    tkp_top_k(row->context, &batch, &k, 1, 1, row->ids, &best, NULL);
+    int is_kept = 0;
+    for (size_t i = 0; i < row->vocab; i++)
+        is_kept |= (narrow[i] == best) & (dropped[i] != best);
+    *splits = is_kept;
+    return TKP_OK;
+}
+
 static tkp_status settle_cuts(struct float64_row *row, tkp_error *error) {
     tkp_params *params = &row->params;
     bool has_moved = false;
@@ -190,12 +215,16 @@ static tkp_status settle_cuts(struct float64_row *row, tkp_error *error) {
 
     size_t k = (size_t)Py_MAX(params->top_k, params->min_keep);
     bool has_top_k = params->top_k > 0 && k < row->vocab;
-    if (has_top_k && params->ties == TKP_TIES_KEEP)
-        TRY(open_cut(row, params->ties, k, true, &has_moved, error));
-    /* Min-p alone never cuts through a tie. */
-    if (!has_top_k && params->top_p == 1 && (params->min_p == 0 || params->min_keep == 1))
+    if (has_top_k)
+        TRY(open_cut(row, params->ties, k, params->ties == TKP_TIES_KEEP, &has_moved, error));
+    /* Min-p cuts through a tie only where min_keep overrules it. */
+    bool may_split = params->top_p < 1 || (params->min_p > 0 && params->min_keep > 1);
+    if (may_split && !has_top_k)
+        TRY(splits_tie(row, &may_split, error));
+    if (!may_split)
         return TKP_OK;
 
+    /* A false tie changes which tokens these filters keep, but not how many. */
     int32_t kept = 0;
     TRY(count_kept(row, &kept, error));
     TRY(open_cut(row, params->ties, (size_t)kept, false, &has_moved, error));

@@ -113,7 +113,10 @@ def test_children_forked_in_mid_call_work_and_draw_their_own_tokens(tk, has_thre
     assert len(set(map(tuple, unseeded))) == 4
 
 
-def test_the_example_runs_outside_the_checkout_without_pytorch(run, root, site, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "expected"), [("sample_batch", "drawn: ["), ("serve_requests", "request 2: [")]
+)
+def test_the_examples_run_anywhere_without_pytorch(run, root, site, tmp_path, name, expected):
     script = "import runpy, sys; runpy.run_path(sys.argv[1]); assert 'torch' not in sys.modules"
-    example = root / "examples/sample_batch.py"
-    assert "drawn: [" in run(sys.executable, "-c", script, example, cwd=tmp_path, PYTHONPATH=site)
+    example = root / f"examples/{name}.py"
+    assert expected in run(sys.executable, "-c", script, example, cwd=tmp_path, PYTHONPATH=site)

@@ -73,8 +73,9 @@ def test_every_operation_keeps_float64s_set(tk, rows, filters):
         expected = np.exp(contract.log_softmax(row[ids], temperature or 1))[:20]
         assert_allclose(listed.probabilities, expected, rtol=2e-5, atol=1e-30)
 
-        raw = tk.sample(row, uniform=uniform, logprobs=5, **filters)
-        assert (raw.top_ids.tolist(), raw.tokens) == (contract.ranked(row)[:5].tolist(), token)
+        raw = tk.sample(row, uniform=uniform, logprobs=VOCAB, **filters)
+        assert_array_equal(raw.top_ids[raw.top_ids >= 0], contract.ranked(row))
+        assert raw.tokens == token
         assert_allclose(raw.logprob, contract.log_softmax(row)[token], rtol=1e-6, atol=2e-5)
 
 
