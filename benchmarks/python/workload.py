@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import transformers
@@ -10,7 +11,11 @@ from timing import Array
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EVERYDAY = {"top_k": 40, "top_p": 0.95, "temperature": 0.8}
-PENALTIES = {"repetition_penalty": 1.1, "frequency_penalty": 0.2, "presence_penalty": 0.3}
+PENALTIES: dict[str, Any] = {
+    "repetition_penalty": 1.1,
+    "frequency_penalty": 0.2,
+    "presence_penalty": 0.3,
+}
 
 _ANSWER = {"city": "Porto Alegre", "note": "on a wide lagoon", "port": True, "people": 1332845}
 

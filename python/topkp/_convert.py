@@ -93,5 +93,7 @@ def uniforms(rng: Any, shape: Shape) -> Any:
     if hasattr(rng, "manual_seed"):
         import torch  # optional, but loaded already if this is its generator
 
-        return torch.rand(shape, generator=rng, dtype=torch.float64, device=rng.device).cpu().numpy()
+        return (
+            torch.rand(shape, generator=rng, dtype=torch.float64, device=rng.device).cpu().numpy()
+        )
     raise TypeError(f"rng must be a seed or a NumPy or PyTorch generator, not {type(rng).__name__}")
