@@ -19,8 +19,8 @@ static size_t stated_size(const void *params) {
     return size;
 }
 
-tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *params, size_t count,
-                            struct params_array *array, tkp_error *error) {
+HOT tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *params, size_t count,
+                                struct params_array *array, tkp_error *error) {
     TRY(check_count(rows, params, count, "params", error));
     bool is_earlier = count > 0 && stated_size(params) == FIRST_PARAMS_SIZE;
     *array = (struct params_array){(const char *)params,
@@ -50,7 +50,8 @@ tkp_status tkp_check_k(const tkp_batch *batch, const int64_t *k, size_t count, s
     return TKP_OK;
 }
 
-tkp_status tkp_check_uniforms(const tkp_batch *batch, const double *uniforms, tkp_error *error) {
+HOT tkp_status tkp_check_uniforms(const tkp_batch *batch, const double *uniforms,
+                                  tkp_error *error) {
     TRY(tkp_check_array(batch, uniforms, sizeof *uniforms, "uniforms", error));
     for (size_t row = 0; row < batch->rows; row++) {
         if (!(uniforms[row] >= 0 && uniforms[row] < 1))

@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "core/threads.h"
-#include "core/workspace.h"
 
 #include <stdatomic.h>
 #include <time.h>
@@ -20,15 +19,16 @@ static bool stride_fits(const tkp_batch *batch, ptrdiff_t stride) {
     return batch->rows <= 1 || magnitude(stride) <= PTRDIFF_MAX / 8 / batch->rows;
 }
 
-tkp_status tkp_check_array(const tkp_batch *batch, const void *array, size_t element_size,
-                           const char *name, tkp_error *error) {
+HOT tkp_status tkp_check_array(const tkp_batch *batch, const void *array, size_t element_size,
+                               const char *name, tkp_error *error) {
     if ((uintptr_t)array & (element_size - 1))
         return BAD_ARGUMENT(error, "%s is not aligned to its %zu-byte elements", name,
                             element_size);
     return batch->rows > 0 ? need(array, name, error) : TKP_OK;
 }
 
-tkp_status tkp_check_batch(const tkp_context *context, const tkp_batch *batch, tkp_error *error) {
+HOT tkp_status tkp_check_batch(const tkp_context *context, const tkp_batch *batch,
+                               tkp_error *error) {
     TRY(need(context, "context", error));
     TRY(need(batch, "batch", error));
     if (!is_dtype((int)batch->dtype))
@@ -73,18 +73,11 @@ struct run {
     _Atomic uint64_t first_bad;
 };
 
-static struct job *job_of_thread(const struct run *run, size_t thread) {
-    const tkp_context *context = run->context;
-    struct job *job = tkp_job_in(context->workspace + thread * context->share, run->batch->vocab);
-    job->buckets = context->buckets;
-    return job;
-}
-
 static void run_row(struct run *run, struct job *job, size_t index) {
     const tkp_batch *batch = run->batch;
     ptrdiff_t offset = (ptrdiff_t)index * step_of(batch, batch->stride, batch->dtype);
-    tkp_row_open(&job->row, (const char *)batch->logits + offset, batch->dtype, batch->vocab);
-    job->ops = run->context->isa->ops;
+    job->ops = run->context->ops;
+    job->ops->open_row(&job->row, (const char *)batch->logits + offset, batch->dtype, batch->vocab);
     tkp_status status = run->operation(run->context, job, index, run->arguments);
     if (batch->row_status)
         batch->row_status[index] = status;
@@ -98,7 +91,7 @@ static void run_row(struct run *run, struct job *job, size_t index) {
 
 static void take_rows(void *argument, size_t thread) {
     struct run *run = argument;
-    struct job *job = job_of_thread(run, thread);
+    struct job *job = job_of_thread(run->context, thread);
     for (size_t index = run->next_row++; index < run->batch->rows; index = run->next_row++)
         run_row(run, job, index);
 }
@@ -117,7 +110,7 @@ static double seconds_now(void) {
 static void run_rows(struct run *run) {
     size_t rows = run->batch->rows;
     bool may_share = run->context->threads > 1 && rows > 2;
-    struct job *job = job_of_thread(run, 0);
+    struct job *job = job_of_thread(run->context, 0);
     double start = may_share ? seconds_now() : 0;
     for (size_t done = 1; done <= rows; done++) {
         run_row(run, job, done - 1);
@@ -131,9 +124,9 @@ static void run_rows(struct run *run) {
     }
 }
 
-tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
-                         const void *arguments, tkp_error *error) {
-    TRY(tkp_reserve(context, batch->vocab, error));
+HOT tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
+                             const void *arguments, tkp_error *error) {
+    TRY(reserve(context, batch->vocab, error));
     struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
     run_rows(&run);
     uint64_t bad = run.first_bad;

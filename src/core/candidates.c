@@ -3,6 +3,7 @@
 #include "core/batch.h"
 #include "core/distribution.h"
 #include "core/error.h"
+#include "core/warm_up.h"
 
 struct candidates_call {
     struct params_array params;
@@ -21,7 +22,7 @@ static size_t write_candidates(const tkp_context *context, struct job *job,
     tkp_rank_likeliest(context, job, distribution, width);
     memcpy(ids, tokens->ids, tokens->count * sizeof *ids);
     struct row listed;
-    tkp_row_open(&listed, tokens->logits, TKP_FLOAT32, tokens->count);
+    job->ops->open_row(&listed, tokens->logits, TKP_FLOAT32, tokens->count);
     job->ops->softmax(&listed, distribution.weighing, total, probabilities);
     return tokens->count;
 }
@@ -65,6 +66,7 @@ static tkp_status check_list(const tkp_batch *batch, const tkp_candidate_list *l
 tkp_status tkp_candidates(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                           size_t params_count, const double *uniforms,
                           const tkp_candidate_list *list, tkp_error *error) {
+    warm_up(context, batch, params, params_count);
     struct candidates_call call = {.uniforms = uniforms, .list = list};
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

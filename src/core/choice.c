@@ -16,7 +16,7 @@ static struct choice *add_rule(struct choice *next, const tkp_rule *rule, const 
     const struct kernel *kernel = tkp_find_kernel(rule->kernel, isa, rule->slot);
     if (!kernel)
         return next;
-    *next = (struct choice){*rule, kernel, isa};
+    *next = (struct choice){*rule, kernel, *kernel->slots, isa->ops};
     next->rule.kernel = next->rule.isa = NULL;
     return next + 1;
 }

@@ -7,7 +7,8 @@
 struct choice {
     tkp_rule rule; /* its ranges; the names are not kept */
     const struct kernel *kernel;
-    const struct isa *isa; /* of the primitives, which may be higher than the kernel's own */
+    struct kernel_slots slots;    /* the kernel's, copied to save two waits for memory */
+    const struct primitives *ops; /* of an instruction set that may be higher than the kernel's */
 };
 
 /* How many choices these options can resolve to. */
@@ -18,13 +19,16 @@ size_t tkp_most_choices(const tkp_options *options);
 tkp_status tkp_resolve_choices(const tkp_options *options, const struct isa *isa,
                                struct choice *choices, tkp_error *error);
 
+static inline bool may_match(const tkp_rule *rule, tkp_slot slot, tkp_dtype dtype) {
+    return rule->slot == slot && (rule->dtype == TKP_ANY_DTYPE || rule->dtype == (int)dtype);
+}
+
 static inline const struct choice *choose(const struct choice *choice, tkp_slot slot,
                                           tkp_dtype dtype, size_t vocab, double value) {
     for (;; choice++) {
         const tkp_rule *rule = &choice->rule;
-        if (rule->slot == slot && value >= rule->low && value <= rule->high &&
-            vocab >= rule->vocab_min && vocab <= rule->vocab_max &&
-            (rule->dtype == TKP_ANY_DTYPE || rule->dtype == (int)dtype))
+        if (may_match(rule, slot, dtype) && value >= rule->low && value <= rule->high &&
+            vocab >= rule->vocab_min && vocab <= rule->vocab_max)
             return choice;
     }
 }

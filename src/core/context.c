@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/names.h"
 #include "core/threads.h"
+#include "core/warm_up.h"
 #include "core/workspace.h"
 
 #include <stdlib.h>
@@ -43,18 +44,33 @@ static tkp_status configure(tkp_context *context, const tkp_options *options, tk
     context->isa = tkp_find_isa(name);
     if (!context->isa)
         return FAIL(error, TKP_ERROR_UNSUPPORTED, "this processor cannot run %s", options->isa);
+    context->ops = context->isa->ops;
     context->buckets =
         bucket_scale_of(options->bucket_count, options->bucket_low, options->bucket_high);
     context->size = context_size(options);
     context->max_vocab = options->max_vocab;
     context->threads = options->threads;
-    return tkp_resolve_choices(options, context->isa, context->choices, error);
+    TRY(tkp_resolve_choices(options, context->isa, context->choices, error));
+    for (tkp_slot slot = TKP_SLOT_TOP_K; slot <= TKP_SLOT_TOP_P; slot++) {
+        for (tkp_dtype dtype = TKP_FLOAT32; dtype <= TKP_BFLOAT16; dtype++) {
+            while (!may_match(&first_choice(context, slot, dtype)->rule, slot, dtype))
+                context->first_choices[slot][dtype]++;
+        }
+    }
+    return TKP_OK;
 }
 
-tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
+static void lay_out(tkp_context *context, char *workspace, size_t capacity) {
+    context->workspace = workspace;
+    context->share = tkp_job_size(capacity);
+    context->capacity = capacity;
+    for (size_t thread = 0; thread < context->threads; thread++)
+        tkp_job_in(job_of_thread(context, thread), capacity)->buckets = context->buckets;
+    tkp_note_footprint(context);
+}
+
+tkp_status tkp_grow_workspace(tkp_context *context, size_t vocab, tkp_error *error) {
     size_t share = tkp_job_size(vocab);
-    if (share <= context->share)
-        return TKP_OK;
     if (!context->owns_memory)
         return FAIL(error, TKP_ERROR_WORKSPACE,
                     "the workspace is too small for a vocabulary of %zu: see tkp_workspace_size",
@@ -64,8 +80,7 @@ tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
         return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a workspace of %zu bytes",
                     share * context->threads);
     free(context->workspace);
-    context->workspace = workspace;
-    context->share = share;
+    lay_out(context, workspace, tkp_job_capacity(share));
     return TKP_OK;
 }
 
@@ -73,9 +88,10 @@ tkp_status tkp_reserve(tkp_context *context, size_t vocab, tkp_error *error) {
 static tkp_status equip(tkp_context *made, tkp_context **context, tkp_error *error) {
     made->owns_memory = true;
     made->workspace = NULL;
-    made->share = 0;
+    made->capacity = 0;
+    made->footprint = (struct footprint){0};
     made->pool = NULL;
-    tkp_status status = made->max_vocab > 0 ? tkp_reserve(made, made->max_vocab, error) : TKP_OK;
+    tkp_status status = reserve(made, made->max_vocab, error);
     if (status == TKP_OK && made->threads > 1)
         status = tkp_start_threads(made, error);
     if (status == TKP_OK)
@@ -140,10 +156,10 @@ tkp_status tkp_context_init(const tkp_options *options, void *workspace, size_t 
                     least);
     char *start = (char *)workspace + (0 - (uintptr_t)workspace) % WORKSPACE_ALIGNMENT;
     tkp_context *made = memset(start, 0, sizeof *made);
-    made->workspace = start + context_size(options);
-    /* Counting the whole alignment makes what fits independent of the address. */
-    made->share = size - WORKSPACE_ALIGNMENT - context_size(options);
     TRY(configure(made, options, error));
+    /* Counting the whole alignment makes what fits independent of the address. */
+    lay_out(made, start + context_size(options),
+            tkp_job_capacity(size - WORKSPACE_ALIGNMENT - context_size(options)));
     *context = made;
     return TKP_OK;
 }

@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 
-tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
-                                 const tkp_params *params, struct distribution *distribution) {
+HOT tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
+                                     const tkp_params *params, struct distribution *distribution) {
     *distribution = (struct distribution){
         tkp_keeps_all(params, job->row.vocab), {0, inverse_of(params->temperature)}, params->ties};
     if (distribution->is_whole_row)
@@ -14,7 +14,7 @@ tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
 }
 
 /* Sorts by id, by passing each id off as a logit. Every id is exact as a float. */
-static void restore_id_order(struct job *job) {
+OUT_OF_LINE static void restore_id_order(struct job *job) {
     struct tokens *tokens = &job->tokens;
     for (size_t i = 0; i < tokens->count; i++)
         tokens->logits[i] = -(float)tokens->ids[i];
@@ -24,7 +24,7 @@ static void restore_id_order(struct job *job) {
     tokens->ranked = false;
 }
 
-int32_t tkp_draw(struct job *job, struct distribution distribution, double uniform) {
+HOT int32_t tkp_draw(struct job *job, struct distribution distribution, double uniform) {
     struct tokens *tokens = &job->tokens;
     if (distribution.is_whole_row)
         return (int32_t)job->ops->draw_from_row(job, distribution.weighing, uniform);
@@ -46,8 +46,8 @@ static int32_t draw_from_nucleus(struct job *job, struct cut nucleus, double uni
     return tkp_draw(job, distribution, uniform);
 }
 
-tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
-                               const tkp_params *params, double uniform, int32_t *token) {
+HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
+                                   const tkp_params *params, double uniform, int32_t *token) {
     if (tkp_keeps_nucleus(params, job->row.vocab)) {
         struct cut nucleus;
         TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature),
@@ -65,7 +65,7 @@ double tkp_denominator(const struct job *job, struct distribution distribution) 
     if (distribution.is_whole_row)
         return job->ops->total_weight(&job->row, distribution.weighing);
     struct row list;
-    tkp_row_open(&list, job->tokens.logits, TKP_FLOAT32, job->tokens.count);
+    job->ops->open_row(&list, job->tokens.logits, TKP_FLOAT32, job->tokens.count);
     return job->ops->total_weight(&list, distribution.weighing);
 }
 

@@ -12,17 +12,18 @@ static void finish_edits(struct job *job) {
 
 static const struct kernel_slots *choose_kernel(const tkp_context *context, struct job *job,
                                                 tkp_slot slot, double value) {
+    tkp_dtype dtype = stored_dtype(&job->row);
     const struct choice *choice =
-        choose(context->choices, slot, stored_dtype(&job->row), job->row.vocab, value);
-    job->ops = choice->isa->ops;
-    return choice->kernel->slots;
+        choose(first_choice(context, slot, dtype), slot, dtype, job->row.vocab, value);
+    job->ops = choice->ops;
+    return &choice->slots;
 }
 
 static tkp_status status_of_list(const struct job *job, tkp_status status) {
     return status == TKP_OK && job->tokens.count == 0 ? TKP_ERROR_ROW_MASKED : status;
 }
 
-static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
+HOT static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
     const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_K, (double)k);
     if (job->row.dtype == EDITED && kernel->top_k_unpatched && kernel->top_k_unpatched(job, k))
         return TKP_OK;
@@ -30,8 +31,8 @@ static tkp_status list_at_least(const tkp_context *context, struct job *job, siz
     return status_of_list(job, kernel->top_k(job, k));
 }
 
-tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                            float inverse_temperature, struct cut *nucleus) {
+HOT tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
+                                float inverse_temperature, struct cut *nucleus) {
     const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, p);
     finish_edits(job);
     return status_of_list(job, kernel->top_p(job, p, inverse_temperature, nucleus));
@@ -55,7 +56,7 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
     return TKP_OK;
 }
 
-tkp_status tkp_survey(struct job *job, float *best) {
+HOT tkp_status tkp_survey(struct job *job, float *best) {
     finish_edits(job);
     *best = best_of_row(job);
     if (isnan(*best))
@@ -64,7 +65,7 @@ tkp_status tkp_survey(struct job *job, float *best) {
 }
 
 /* Makes the list exactly the tokens that tie with or beat its k-th. */
-static void keep_with_ties(struct job *job, size_t k) {
+OUT_OF_LINE static void keep_with_ties(struct job *job, size_t k) {
     struct tokens *tokens = &job->tokens;
     struct cut cut = job->ops->cut_by_logit(tokens, job->ops->cut_by_count(job, k).logit);
     /* If the list goes on past the ties, it holds them all. */
@@ -75,13 +76,13 @@ static void keep_with_ties(struct job *job, size_t k) {
 }
 
 /* Kernels prefer lower ids. This swaps the ties at the end of the list for the highest ids. */
-static void prefer_higher_ids(struct job *job, size_t k) {
+OUT_OF_LINE static void prefer_higher_ids(struct job *job, size_t k) {
     k = smaller(k, job->tokens.count);
     keep_with_ties(job, k);
     keep_best(job, k, TKP_TIES_KEEP);
 }
 
-tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+HOT tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
     TRY(list_at_least(context, job, k));
     if (ties == TKP_TIES_KEEP)
         prefer_higher_ids(job, k);
@@ -104,9 +105,9 @@ static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t
 static float min_p_floor(float best, double min_p, double temperature) {
     if (min_p == 0)
         return LOWEST_LOGIT;
-    double floor = fmax(best + temperature * same_log(min_p * REACH), LOWEST_LOGIT);
+    double floor = at_least(best + temperature * same_log(min_p * REACH), LOWEST_LOGIT);
     float rounded = (float)floor;
-    return rounded < floor ? nextafterf(rounded, INFINITY) : rounded;
+    return rounded < floor ? next_above(rounded) : rounded;
 }
 
 static void keep_min_p(struct job *job, double min_p, double temperature) {
@@ -119,12 +120,12 @@ static size_t effective_k(const tkp_params *params) {
     return params->top_k > 0 ? larger((size_t)params->top_k, (size_t)params->min_keep) : SIZE_MAX;
 }
 
-bool tkp_keeps_all(const tkp_params *params, size_t vocab) {
+HOT bool tkp_keeps_all(const tkp_params *params, size_t vocab) {
     return params->temperature > 0 && effective_k(params) >= vocab && params->top_p == 1 &&
            params->min_p == 0;
 }
 
-bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab) {
+HOT bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab) {
     return params->temperature > 0 && effective_k(params) >= vocab && params->top_p < 1 &&
            params->min_p == 0 && params->min_keep == 1 && params->ties == TKP_TIES_EXACT &&
            (!params->temperature_last || params->temperature == 1);
@@ -160,7 +161,7 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
     return TKP_OK;
 }
 
-tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
+HOT tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
     if (params->temperature == 0)
         return tkp_list_best(context, job, 1, TKP_TIES_EXACT);
     TRY(apply_filters(context, job, params));

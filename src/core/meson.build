@@ -33,6 +33,7 @@ topkp_static = static_library(
     'top_k.c',
     'uniform.c',
     'vectors.c',
+    'warm_up.c',
     'workspace.c',
   ),
   objects: kernel_objects,

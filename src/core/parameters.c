@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/name_lists.h"
+#include "kernels/hot.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -79,10 +80,10 @@ void tkp_parameter_set(const struct tkp_parameter *parameter, tkp_params *params
     void *member = tkp_parameter_member(parameter, params);
     switch (parameter->type) {
     case TKP_PARAMETER_INTEGER:
-        *(int64_t *)member = value >= 0x1p63 ? INT64_MAX : (int64_t)fmax(value, -0x1p63);
+        *(int64_t *)member = value >= 0x1p63 ? INT64_MAX : (int64_t)at_least(value, -0x1p63);
         break;
     case TKP_PARAMETER_CHOICE:
-        *(int *)member = (int)fmin(fmax(value, INT32_MIN), INT32_MAX);
+        *(int *)member = value >= INT32_MAX ? INT32_MAX : (int)at_least(value, INT32_MIN);
         break;
     case TKP_PARAMETER_FLAG:
         *(bool *)member = value != 0;
@@ -178,8 +179,8 @@ check_parameter(struct check check, const struct tkp_parameter *parameter,
     }
 }
 
-tkp_status tkp_check_row_params(const tkp_params *params, size_t vocab, int64_t row,
-                                tkp_error *error) {
+HOT tkp_status tkp_check_row_params(const tkp_params *params, size_t vocab, int64_t row,
+                                    tkp_error *error) {
     /* Unrolled, the table folds into a few comparisons, and a call does not have to fetch it. */
 #pragma GCC unroll 32
     for (size_t i = 0; i < TKP_PARAMETER_COUNT; i++)

@@ -2,7 +2,6 @@
 #include "core/arguments.h"
 #include "core/context.h"
 #include "core/error.h"
-#include "core/workspace.h"
 
 static tkp_status check_records(const tkp_context *context, const float *first_logit,
                                 size_t record_size, size_t count, const void *out,
@@ -34,8 +33,8 @@ static tkp_status patch_records(tkp_context *context, const tkp_params *params,
     size_t vocab = past_highest_id(params->logit_bias.ids, params->logit_bias.count, records.count);
     vocab = past_highest_id(params->prompt.ids, penalised_prompt(params).count, vocab);
     vocab = past_highest_id(params->history.ids, penalised_history(params).count, vocab);
-    TRY(tkp_reserve(context, vocab, error));
-    context->isa->ops->patch_records(tkp_job_in(context->workspace, vocab), params, records, vocab);
+    TRY(reserve(context, vocab, error));
+    context->isa->ops->patch_records(job_of_thread(context, 0), params, records, vocab);
     return TKP_OK;
 }
 
@@ -65,7 +64,7 @@ tkp_status tkp_edit_records(tkp_context *context, const tkp_params *params, cons
 /* Lists the columns that may hold one of the best k logits, and returns the floor that those reach.
  */
 static float list_columns(struct job *job, float *maxima, size_t columns, size_t k) {
-    tkp_row_open(&job->row, maxima, TKP_FLOAT32, columns);
+    job->ops->open_row(&job->row, maxima, TKP_FLOAT32, columns);
     float floor = job->ops->floor_of_best(job, maxima, columns, k, k / 8);
     job->ops->collect(job, NULL, floor, columns);
     return floor;
@@ -104,8 +103,8 @@ tkp_status tkp_shortlist_records(tkp_context *context, const float *first_logit,
     size_t stride = record_size / sizeof(float);
     if (k > tiles || stride < 2 || stride > MOST_RECORD_FLOATS)
         return TKP_OK;
-    TRY(tkp_reserve(context, columns, error));
-    struct job *job = tkp_job_in(context->workspace, columns);
+    TRY(reserve(context, columns, error));
+    struct job *job = job_of_thread(context, 0);
     job->ops = context->isa->ops;
     if (!job->ops->record_maxima(first_logit, stride, tiles, job->tokens.weights))
         return TKP_OK;

@@ -4,6 +4,7 @@
 #include "core/distribution.h"
 #include "core/error.h"
 #include "core/logprobs.h"
+#include "core/warm_up.h"
 
 struct sample_call {
     struct params_array params;
@@ -12,8 +13,8 @@ struct sample_call {
     const tkp_logprobs *logprobs;
 };
 
-static tkp_status sample_row(const tkp_context *context, struct job *job, size_t index,
-                             const void *arguments) {
+HOT static tkp_status sample_row(const tkp_context *context, struct job *job, size_t index,
+                                 const void *arguments) {
     const struct sample_call *call = arguments;
     tkp_params spare;
     const tkp_params *params = params_of_row(call->params, index, &spare);
@@ -26,10 +27,12 @@ static tkp_status sample_row(const tkp_context *context, struct job *job, size_t
     return tkp_filter_and_draw(context, job, params, uniform, token);
 }
 
-tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
-                               const tkp_params *params, size_t params_count,
-                               const double *uniforms, int32_t *tokens,
-                               const tkp_logprobs *logprobs, tkp_error *error) {
+/* Both calls come here, since one exported function would reach the other through the loader's
+ * table. */
+HOT OUT_OF_LINE static tkp_status sample(tkp_context *context, const tkp_batch *batch,
+                                         const tkp_params *params, size_t params_count,
+                                         const double *uniforms, int32_t *tokens,
+                                         const tkp_logprobs *logprobs, tkp_error *error) {
     struct sample_call call = {.uniforms = uniforms, .tokens = tokens, .logprobs = logprobs};
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));
@@ -40,8 +43,17 @@ tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
     return tkp_run_batch(context, batch, sample_row, &call, error);
 }
 
-tkp_status tkp_sample(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
-                      size_t params_count, const double *uniforms, int32_t *tokens,
-                      tkp_error *error) {
-    return tkp_sample_logprobs(context, batch, params, params_count, uniforms, tokens, NULL, error);
+HOT tkp_status tkp_sample(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
+                          size_t params_count, const double *uniforms, int32_t *tokens,
+                          tkp_error *error) {
+    warm_up(context, batch, params, params_count);
+    return sample(context, batch, params, params_count, uniforms, tokens, NULL, error);
+}
+
+HOT tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
+                                   const tkp_params *params, size_t params_count,
+                                   const double *uniforms, int32_t *tokens,
+                                   const tkp_logprobs *logprobs, tkp_error *error) {
+    warm_up(context, batch, params, params_count);
+    return sample(context, batch, params, params_count, uniforms, tokens, logprobs, error);
 }

@@ -1,12 +1,12 @@
 /* Philox4x32-10, from "Parallel random numbers: as easy as 1, 2, 3" (Salmon et al., 2011), with
  * the seed as its key and the step as the first half of its counter. */
-#include <topkp.h>
+#include "kernels/hot.h"
 
 enum { PHILOX_ROUNDS = 10 };
 static const uint64_t multipliers[2] = {0xD2511F53, 0xCD9E8D57};
 static const uint32_t key_increments[2] = {0x9E3779B9, 0xBB67AE85};
 
-double tkp_uniform(uint64_t seed, uint64_t step) {
+HOT double tkp_uniform(uint64_t seed, uint64_t step) {
     uint32_t key[2] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
     uint32_t words[4] = {(uint32_t)step, (uint32_t)(step >> 32), 0, 0};
     for (int round = 0; round < PHILOX_ROUNDS; round++) {

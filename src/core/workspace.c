@@ -1,12 +1,11 @@
 #include "core/workspace.h"
 
-#define PAGE_SIZE_HINT ((size_t)4096)
-
 /* Arrays that start at the same place in a page make the processor take loads from one for reloads
  * of stores to another, so each starts a different part of a page further on. */
 static size_t array_size(size_t vocab, size_t element_size) {
     size_t size = (vocab + LIST_PADDING) * element_size;
-    return (size + PAGE_SIZE_HINT - 1) / PAGE_SIZE_HINT * PAGE_SIZE_HINT + 13 * WORKSPACE_ALIGNMENT;
+    return (size + LEAST_PAGE_SIZE - 1) / LEAST_PAGE_SIZE * LEAST_PAGE_SIZE +
+           13 * WORKSPACE_ALIGNMENT;
 }
 
 static size_t maxima_size(size_t vocab) {
@@ -18,6 +17,15 @@ static size_t bits_size(size_t vocab) { return aligned_size((vocab + LIST_PADDIN
 size_t tkp_job_size(size_t vocab) {
     return sizeof(struct job) + 2 * maxima_size(vocab) + bits_size(vocab) +
            4 * array_size(vocab, 4) + 2 * array_size(vocab, 8);
+}
+
+size_t tkp_job_capacity(size_t size) {
+    size_t fits = 0;
+    for (size_t step = TKP_MAX_VOCAB; step > 0; step /= 2) {
+        if (fits + step <= TKP_MAX_VOCAB && tkp_job_size(fits + step) <= size)
+            fits += step;
+    }
+    return fits;
 }
 
 static void *take(char **next, size_t size) {

@@ -13,6 +13,9 @@ static inline size_t aligned_size(size_t size) {
 /* A multiple of the alignment, which never falls as `vocab` grows. */
 size_t tkp_job_size(size_t vocab);
 
+/* The largest vocabulary whose job fits this size, which is at least tkp_job_size(1). */
+size_t tkp_job_capacity(size_t size);
+
 /* `memory` is aligned and holds tkp_job_size(vocab) bytes. */
 struct job *tkp_job_in(void *memory, size_t vocab);
 

@@ -55,6 +55,11 @@ static inline bool is_patched(struct patches patches, size_t place) {
     return tile_has_patches(patches, place / TILE_SIZE) && bit_is_set(patches.bits, place);
 }
 
+/* Whether the tiles without a patch can be read where they lie. */
+static inline bool has_only_patches(const struct edits *edits) {
+    return edits->dtype == TKP_FLOAT32 && !edits->allowed.words;
+}
+
 /* The tokens that the penalties reach: none where those are off. */
 static inline tkp_id_list penalised_prompt(const tkp_params *params) {
     return (float)params->repetition_penalty != 1 ? params->prompt : (tkp_id_list){NULL, 0};

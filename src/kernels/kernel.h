@@ -3,6 +3,7 @@
 #define TKP_KERNEL_H
 
 #include "kernels/buckets.h"
+#include "kernels/hot.h"
 #include "kernels/mass.h"
 #include "kernels/row.h"
 
@@ -38,12 +39,12 @@ struct extent {
 
 /* One row's work. A context keeps one of these for each thread. */
 struct job {
-    struct row row;
     const struct primitives *ops;
     struct tokens tokens; /* the result; it comes empty, unranked and unweighed */
     float *maxima;        /* each tile's largest logit, after find_maxima() */
     void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
     struct bucket_scale buckets;
+    struct row row;
     struct edits edits; /* the row's, if it has any */
 };
 
@@ -75,9 +76,17 @@ struct kernel_slots {
 /* How closely mass_in_tiles() works. Each step is about three times slower than the last. */
 enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 
+/* Where an instruction set's hot code lies. */
+struct hot_code {
+    struct memory_range first, list, top_p, edits;
+    void (*exp)(void); /* SLEEF's; not to be called */
+};
+
 /* The steps that kernels and the core are built from, compiled once for each instruction set.
  * primitives/primitives.h describes them. */
 struct primitives {
+    struct hot_code code;
+    void (*open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
     void (*edit_row)(struct job *job, const tkp_params *params);
     void (*patch_above)(struct job *job, float floor);
     void (*patch_records)(struct job *job, const tkp_params *params, struct records records,
@@ -108,11 +117,6 @@ struct primitives {
     void (*unpack_records)(const float *first, size_t stride, size_t count, float *row);
     bool (*record_maxima)(const float *first, size_t stride, size_t tiles, float *maxima);
 };
-
-/* Meson defines ISA for each build of the vector code: PER_ISA(tkp_x) is then tkp_x_avx2, say. */
-#define JOIN_NAMES(name, isa) name##_##isa
-#define WITH_SUFFIX(name, isa) JOIN_NAMES(name, isa)
-#define PER_ISA(name) WITH_SUFFIX(name, ISA)
 
 /* A kernel's file ends with KERNEL(name) = {.summary = ..., .top_k = ..., .top_p = ...}. */
 #define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)

@@ -15,6 +15,10 @@ static inline float logit_of_key(uint32_t key) {
     return tkp_bits_float(key >= 0x80000000U ? key - 0x80000000U : 0U - key);
 }
 
+/* The neighbouring floats. Neither is for an infinity on its own side. */
+static inline float next_above(float logit) { return logit_of_key(key_of(logit) + 1); }
+static inline float next_below(float logit) { return logit_of_key(key_of(logit) - 1); }
+
 /* The bits that a number needs; at least 1. */
 static inline unsigned bit_length(uint32_t number) {
     return 32 - (unsigned)__builtin_clz(number | 1);

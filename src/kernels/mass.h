@@ -6,9 +6,8 @@
 #ifndef TKP_MASS_H
 #define TKP_MASS_H
 
-#include <float.h>
-#include <math.h>
-#include <stdint.h>
+#include "kernels/keys.h"
+#include "kernels/tile.h"
 
 #define MASS_BITS 40
 #define UNIT_MASS 0x1p40
@@ -47,18 +46,39 @@ static inline uint64_t draw_mass(double uniform, uint64_t total) {
     return mass < total || total == 0 ? mass : total - 1;
 }
 
+#define LN_2 0.6931471805599453
+
+/* Within 0.001 of the natural logarithm of a normal float: its exponent, and two terms of a series
+ * for the rest. Floors need no more, and libm's is on a page that is in no cache. */
+static inline double rough_log(float value) {
+    uint32_t bits = tkp_float_bits(value);
+    int exponent = (int)((bits + 0x00400000U) >> 23) - 127;
+    double rest = tkp_bits_float(bits - ((uint32_t)exponent << 23)); /* from 0.75 to 1.5 */
+    double ratio = (rest - 1) / (rest + 1);
+    return exponent * LN_2 + ratio * (2 + ratio * ratio * (2.0 / 3));
+}
+
 /* About where a token has this mass, for choosing floors. */
 static inline float logit_of_mass(struct weighing weighing, double mass) {
-    return (float)(weighing.best + log(mass / UNIT_MASS) / weighing.inverse_temperature);
+    return (float)(weighing.best +
+                   rough_log((float)(mass / UNIT_MASS)) / weighing.inverse_temperature);
+}
+
+/* The other way round, within 7%: a straight line between powers of two. */
+static inline double rough_mass_at(struct weighing weighing, float logit) {
+    double power = ((double)logit - weighing.best) * weighing.inverse_temperature / LN_2;
+    return tkp_bits_float((uint32_t)(at_least(power + MASS_BITS + 127, 1) * 0x1p23));
 }
 
 /* A logit that every token of the nucleus reaches, given at most the row's total mass: all the
  * tokens below it together weigh less than 1 - p of that. */
 static inline float nucleus_floor(struct weighing weighing, double p, uint64_t total,
                                   size_t vocab) {
-    /* Half a unit of mass may round up; the 1% covers the errors of exp and its argument. */
-    double mass = fmax((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
-    return nextafterf(logit_of_mass(weighing, mass), -FLT_MAX);
+    /* Half a unit of mass may round up; the 1% covers the errors of exp, log and their arguments.
+     */
+    double mass = at_least((1 - p) * (double)total / (double)vocab - 0.5, 0.5) * 0.99;
+    float floor = logit_of_mass(weighing, mass);
+    return floor > LOWEST_LOGIT ? next_below(floor) : LOWEST_LOGIT;
 }
 
 #endif

@@ -18,6 +18,7 @@ primitives = files(
   'primitives/draw.c',
   'primitives/edited.c',
   'primitives/mass.c',
+  'primitives/open.c',
   'primitives/patches.c',
   'primitives/rank.c',
   'primitives/softmax.c',
@@ -86,7 +87,7 @@ configure_file(
 
 kernel_objects += static_library(
   'kernels',
-  ['records.c', 'row.c', 'table.c'],
+  ['records.c', 'table.c'],
   c_args: library_args,
   kwargs: library_options,
 ).extract_all_objects(recursive: false)

@@ -5,8 +5,8 @@
 
 /* Stops at a NaN too. Unrolled, since the speed of so short a loop depends on where it is linked.
  */
-static inline size_t next_above(tkp_dtype dtype, const struct row *row, size_t id, size_t end,
-                                float worst) {
+static inline size_t next_better(tkp_dtype dtype, const struct row *row, size_t id, size_t end,
+                                 float worst) {
     for (; end - id >= 8; id += 8) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
@@ -29,7 +29,7 @@ static inline bool select_best(tkp_dtype dtype, const struct row *row, size_t k,
     }
     tkp_make_heap(heap, k);
     float worst = record_logit(heap[0]);
-    for (size_t id = k; (id = next_above(dtype, row, id, vocab, worst)) < vocab; id++) {
+    for (size_t id = k; (id = next_better(dtype, row, id, vocab, worst)) < vocab; id++) {
         float logit = logit_at(row, dtype, id);
         if (isnan(logit))
             return false;

@@ -1,6 +1,6 @@
 /* A row of logits, seen as whole tiles on cache-line boundaries.
  *
- * The first and last tiles would reach outside the row, so they are padded copies. That is the only
+ * The first and last tiles may reach outside the row, and are then padded copies. That is the only
  * care that edges get: no scanning loop has a remainder, and no load straddles two cache lines. */
 #ifndef TKP_ROW_H
 #define TKP_ROW_H
@@ -19,10 +19,12 @@ struct row {
     size_t vocab;
     size_t lead; /* padding before id 0: place p in the tiles holds id p - lead */
     size_t tiles;
+    size_t first_inner, inner_tiles; /* those that lie wholly inside the row */
     _Alignas(64) union edge edges[2];
 };
 
-/* The padding is -inf, which every filter ignores. */
+/* The padding is -inf, which every filter ignores. With a job at hand, its open_row() is quicker.
+ */
 void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
 
 /* The dtype of the caller's logits. */
@@ -71,7 +73,7 @@ static inline void fill_masked(void *logits, tkp_dtype dtype, size_t count) {
 struct tiling {
     const char *logits, *edges;
     size_t size; /* of a logit */
-    size_t lead, inner_lines;
+    size_t lead, first_inner_line, inner_lines;
     const struct row *edited; /* NULL without edits */
     const float *patch_maxima;
     bool only_patches; /* a tile without one can be read where it lies */
@@ -83,17 +85,18 @@ static inline struct tiling tiling_of(const struct row *row, tkp_dtype dtype) {
                             .edges = (const char *)row->edges,
                             .size = tkp_dtype_size(dtype),
                             .lead = row->lead,
-                            .inner_lines = row->tiles > 2 ? (row->tiles - 2) * TILE_LINES : 0};
+                            .first_inner_line = row->first_inner * TILE_LINES,
+                            .inner_lines = row->inner_tiles * TILE_LINES};
     if (dtype == EDITED) {
         tiling.edited = row;
         tiling.patch_maxima = row->edits->patches.maxima;
-        tiling.only_patches = row->edits->dtype == TKP_FLOAT32 && !row->edits->allowed.words;
+        tiling.only_patches = has_only_patches(row->edits);
     }
     return tiling;
 }
 
 static inline const void *stored_line(struct tiling tiling, size_t line) {
-    if (__builtin_expect(line - TILE_LINES < tiling.inner_lines, 1))
+    if (__builtin_expect(line - tiling.first_inner_line < tiling.inner_lines, 1))
         return tiling.logits + (line * LINE_SIZE - tiling.lead) * tiling.size;
     const char *edge = tiling.edges + (line < TILE_LINES ? 0 : sizeof(union edge));
     return edge + line % TILE_LINES * LINE_SIZE * tiling.size;

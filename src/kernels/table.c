@@ -35,6 +35,10 @@ static bool avx512_runs_here(void) {
 ISA_LIST(DEFINE_ISA)
 const struct isa *const tkp_isas[] = {ISA_LIST(ISA_ROW) NULL};
 
+void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab) {
+    tkp_primitives_scalar.open_row(row, logits, dtype, vocab);
+}
+
 #define DECLARE_KERNEL(name, isa) extern const struct kernel_slots tkp_kernel_##name##_##isa;
 #define KERNEL_ROW(name, isa) {#name, &isa_##isa, &tkp_kernel_##name##_##isa},
 

@@ -57,7 +57,7 @@ static void cover_patches(float *restrict maxima, const float *restrict of_patch
 
 /* Most edits leave most of the best tokens alone. So this takes a floor from the caller's logits,
  * a little lower than k needs, and edits only what may reach it. That is enough if k tokens do. */
-static bool top_k_unpatched(struct job *job, size_t k) {
+HOT static bool top_k_unpatched(struct job *job, size_t k) {
     if (job->edits.allowed_share < LEAST_ALLOWED_SHARE)
         return false;
     size_t rank = rank_before_edits(job, k);
@@ -79,7 +79,7 @@ static bool top_k_unpatched(struct job *job, size_t k) {
     return false;
 }
 
-static tkp_status top_k(struct job *job, size_t k) {
+HOT static tkp_status top_k(struct job *job, size_t k) {
     float *groups = job->scratch[1];
     size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * k);
     float best = job->ops->find_maxima(job, groups, group_count);
@@ -95,46 +95,46 @@ static double rough_mass(const struct job *job, const struct row *row, struct we
 }
 
 /* A floor that the nucleus very likely reaches, and few other tokens do. */
-static float guess_floor(struct job *job, struct weighing weighing, double p, size_t groups) {
+HOT_TOP_P static float guess_floor(struct job *job, struct weighing weighing, double p,
+                                   size_t groups) {
     size_t vocab = job->row.vocab;
     struct row maxima;
     struct row sample;
     size_t size = job->ops->take_sample(
         &job->row, larger(vocab / TOKENS_A_SAMPLED_LINE, LEAST_SAMPLED_LINES), job->scratch[0]);
-    tkp_row_open(&sample, job->scratch[0], TKP_FLOAT32, size);
-    tkp_row_open(&maxima, job->scratch[1], TKP_FLOAT32, groups);
+    job->ops->open_row(&sample, job->scratch[0], TKP_FLOAT32, size);
+    job->ops->open_row(&maxima, job->scratch[1], TKP_FLOAT32, groups);
     double stands_for = (double)vocab / (double)size;
 
     /* The groups' maxima include most heavy tokens, which a sample meets only by luck; the sample
      * measures the light ones. Too low a total only lowers the floor. */
     double total = rough_mass(job, &maxima, weighing, INFINITY);
     float heavy = logit_of_mass(weighing, total / stands_for / HEAVY_IN_SAMPLE);
-    total += fmax(stands_for * rough_mass(job, &sample, weighing, heavy) -
-                      rough_mass(job, &maxima, weighing, heavy),
-                  0);
+    total += at_least(stands_for * rough_mass(job, &sample, weighing, heavy) -
+                          rough_mass(job, &maxima, weighing, heavy),
+                      0);
 
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
     for (int step = 0; step < FLOOR_STEPS; step++) {
-        float floor = low / 2 + high / 2;
+        float floor = at_most(low / 2 + high / 2, weighing.best);
         double below = stands_for * rough_mass(job, &sample, weighing, floor);
-        double one_more =
-            stands_for * UNIT_MASS * expf((floor - weighing.best) * weighing.inverse_temperature);
+        double one_more = stands_for * rough_mass_at(weighing, floor);
         bool fits = below + 2 * sqrt(below * one_more) + one_more <= (1 - p) * total;
         *(fits ? &low : &high) = floor;
     }
-    return fminf(low, weighing.best);
+    return at_most(low, weighing.best);
 }
 
 /* Brackets the mass below the floor by reading only the heavy tiles: each of the others weighs from
  * one to TILE_SIZE times its maximum. False unless that is both cheap and small beside `spare`, the
  * mass that top-p may drop, as it is for a confident row. */
-static bool tail_from_maxima(const struct job *job, struct weighing weighing, float floor,
-                             double spare, struct bracket *tail) {
+HOT_TOP_P static bool tail_from_maxima(const struct job *job, struct weighing weighing, float floor,
+                                       double spare, struct bracket *tail) {
     const struct row *row = &job->row;
     struct row maxima;
-    float light = fminf(logit_of_mass(weighing, spare / TILE_SIZE / LIGHT_TILES), floor);
-    tkp_row_open(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
+    float light = at_most(logit_of_mass(weighing, spare / TILE_SIZE / LIGHT_TILES), floor);
+    job->ops->open_row(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
     *tail = mass_below(job->ops, &maxima, weighing, light, PRECISION_ROUGH);
     tail->high *= TILE_SIZE;
     size_t heavy_count = 0;
@@ -152,7 +152,8 @@ static bool tail_from_maxima(const struct job *job, struct weighing weighing, fl
 
 enum verdict { SETTLED, UNSETTLED, FLOOR_TOO_HIGH };
 
-static enum verdict try_cut(struct job *job, double p, struct bracket tail, struct cut *nucleus) {
+HOT_TOP_P static enum verdict try_cut(struct job *job, double p, struct bracket tail,
+                                      struct cut *nucleus) {
     uint64_t head = job->tokens.mass;
     uint64_t least = nucleus_mass(p, head + tail.low);
     if (least > head)
@@ -171,8 +172,8 @@ static enum precision first_precision(size_t head, size_t vocab) {
 
 /* Looks for the nucleus among the tokens that reach `floor`. If it needs more than those, returns
  * false with a lower bound on the row's mass in `total`. */
-static bool cut_above(struct job *job, struct weighing weighing, double p, float floor,
-                      uint64_t *total, struct cut *nucleus) {
+HOT_TOP_P static bool cut_above(struct job *job, struct weighing weighing, double p, float floor,
+                                uint64_t *total, struct cut *nucleus) {
     struct tokens *head = &job->tokens;
     size_t vocab = job->row.vocab;
     job->ops->collect(job, job->maxima, floor, vocab);
@@ -192,7 +193,8 @@ static bool cut_above(struct job *job, struct weighing weighing, double p, float
     return verdict == SETTLED;
 }
 
-static tkp_status top_p(struct job *job, double p, float inverse_temperature, struct cut *nucleus) {
+HOT static tkp_status top_p(struct job *job, double p, float inverse_temperature,
+                            struct cut *nucleus) {
     size_t groups = groups_for(&job->row, GROUPS_FOR_TOP_P);
     struct weighing weighing = {job->ops->find_maxima(job, job->scratch[1], groups),
                                 inverse_temperature};

@@ -1,6 +1,7 @@
 # Two targets, not both_libraries(), so that the static one does not bring the shared libtopkp along.
 profile_build = {
   'sources': files('cpu_name.c', 'profile.c', 'rule.c'),
+  'c_args': library_args,
   'include_directories': private_include,
   'gnu_symbol_visibility': 'hidden',
   'install': not get_option('python'),

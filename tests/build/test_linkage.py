@@ -33,7 +33,9 @@ def test_exports_exactly_the_header(root, shared):
     header = (root / "include/topkp.h").read_text()
     declared = set(re.findall(r"^TKP_API [^(]*?(tkp_\w+)\(", header, re.MULTILINE))
     assert "tkp_sample" in declared
-    assert set(symbols(shared, "-D", "--defined-only")) == declared
+    # GNU ld lists the bounds of the hot sections here, although they are hidden.
+    listed = symbols(shared, "-D", "--defined-only")
+    assert {name for name in listed if not re.match("__(start|stop)_tkp_", name)} == declared
 
 
 def test_static_library_keeps_to_its_prefix(static):

@@ -7,6 +7,10 @@
 #include "kernels/primitives/view.h"
 
 #define CHUNK_TILES ((size_t)16)
+
+/* A list this short is collected by the least code, which is quicker to fetch than to run. */
+#define FEW_TOKENS ((size_t)64)
+
 #define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
 VEC_INLINE vm hits_in_line(tkp_dtype dtype, const struct view *view, size_t first, vf floor) {
@@ -137,7 +141,8 @@ VEC_INLINE size_t collect_tile(tkp_dtype dtype, struct viewer viewer, size_t til
 }
 
 VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const uint32_t *tiles,
-                                size_t tile_count, vf floor, bool dense, struct tokens to) {
+                                size_t tile_count, vf floor, bool dense, bool many,
+                                struct tokens to) {
     struct viewer viewer = viewer_of(row, dtype);
     /* An edited tile is gone once the next is read, so its lines cannot wait in a list. */
     if (dense || dtype == EDITED || dtype == MASKED) {
@@ -148,14 +153,28 @@ VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const ui
     uint32_t lines[2 * CHUNK_TILES * TILE_LINES];
     size_t line_count = sift_lines(dtype, viewer.tiling, tiles, tile_count, floor, lines);
     size_t done = 0;
-    for (; line_count - done >= BATCH_LINES; done += BATCH_LINES)
+    for (; many && line_count - done >= BATCH_LINES; done += BATCH_LINES)
         to.count = collect_listed(dtype, viewer.tiling, lines + done, BATCH_LINES, floor, to);
     for (; done < line_count; done++)
         to.count = collect_listed(dtype, viewer.tiling, lines + done, 1, floor, to);
     return to.count;
 }
 
-static bool holds_nan(struct tokens *tokens, size_t from) {
+OUT_OF_LINE static size_t collect_any_chunk(const struct row *row, const uint32_t *tiles,
+                                            size_t tile_count, float floor, bool dense,
+                                            const struct tokens *to) {
+    return WITH_VIEW(row, collect_chunk, row, tiles, tile_count, vf_splat(floor), dense, true, *to);
+}
+
+HOT_EDITS OUT_OF_LINE static size_t collect_edited_chunk(const struct row *row,
+                                                         const uint32_t *tiles, size_t tile_count,
+                                                         float floor, const struct tokens *to) {
+    return needs_mask_in_view(row)
+               ? collect_chunk(MASKED, row, tiles, tile_count, vf_splat(floor), false, false, *to)
+               : collect_chunk(EDITED, row, tiles, tile_count, vf_splat(floor), false, false, *to);
+}
+
+OUT_OF_LINE static bool holds_nan(struct tokens *tokens, size_t from) {
     pad_list(tokens->logits, tokens->count, 0);
     vm numbers = vm_all();
     for (size_t i = from / VEC_LANES * VEC_LANES; i < tokens->count; i += VEC_LANES)
@@ -163,7 +182,8 @@ static bool holds_nan(struct tokens *tokens, size_t from) {
     return vm_lanes(numbers) != ALL_LANES;
 }
 
-tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough) {
+HOT_LIST tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor,
+                                         size_t enough) {
     const struct row *row = &job->row;
     struct tokens *tokens = &job->tokens;
     size_t far_too_many = 2 * enough + TILE_SIZE;
@@ -174,8 +194,13 @@ tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floo
         uint32_t tiles[2 * CHUNK_TILES];
         size_t tile_count = sift_tiles(row->tiles, maxima, vf_splat(floor), &next, tiles);
         size_t before = tokens->count;
-        tokens->count =
-            WITH_VIEW(row, collect_chunk, row, tiles, tile_count, vf_splat(floor), dense, *tokens);
+        if (row->dtype == TKP_FLOAT32 && !dense && maxima && before < FEW_TOKENS)
+            tokens->count = collect_chunk(TKP_FLOAT32, row, tiles, tile_count, vf_splat(floor),
+                                          false, false, *tokens);
+        else if (row->dtype == EDITED && !dense)
+            tokens->count = collect_edited_chunk(row, tiles, tile_count, floor, tokens);
+        else
+            tokens->count = collect_any_chunk(row, tiles, tile_count, floor, dense, tokens);
         /* Where most lines have a hit, sifting them first saves nothing. */
         dense = tokens->count - before > CHUNK_TILES * TILE_LINES;
         if (tokens->count <= far_too_many)
@@ -186,7 +211,7 @@ tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floo
         PER_ISA(tkp_trim)(tokens, cut, TKP_TIES_EXACT);
         checked = tokens->count;
         /* Later tokens lose a tie, so from here on they must be above the cut. */
-        floor = cut.logit < INFINITY ? logit_of_key(key_of(cut.logit) + 1) : INFINITY;
+        floor = cut.logit < INFINITY ? next_above(cut.logit) : INFINITY;
         dense = false;
     }
     return !maxima && holds_nan(tokens, checked) ? TKP_ERROR_ROW_NAN : TKP_OK;

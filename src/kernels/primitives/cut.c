@@ -13,7 +13,7 @@ struct prefix {
 };
 
 struct search {
-    const float *logits, *weights;
+    float *logits, *weights;
     size_t length;
     struct prefix set_aside; /* above the range, and no longer in `logits` */
     float low, high;         /* the cut's logit is in this range */
@@ -22,7 +22,7 @@ struct search {
 };
 
 /* Two vectors at a time, since each minimum waits for the one before it. */
-static struct extent extent_of(float *values, size_t count) {
+HOT_LIST static struct extent extent_of(float *values, size_t count) {
     pad_list(values, count, -INFINITY);
     vf lowest[2] = {vf_splat(INFINITY), vf_splat(INFINITY)};
     vf highest[2] = {vf_splat(-INFINITY), vf_splat(-INFINITY)};
@@ -42,7 +42,7 @@ static struct extent extent_of(float *values, size_t count) {
                            vu_sum(unmasked[0] + unmasked[1])};
 }
 
-struct extent PER_ISA(tkp_extent)(struct tokens *tokens) {
+HOT_LIST struct extent PER_ISA(tkp_extent)(struct tokens *tokens) {
     return extent_of(tokens->logits, tokens->count);
 }
 
@@ -63,8 +63,8 @@ static float choose_pivot(const struct search *search, uint64_t goal, unsigned p
 }
 
 VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by_mass) {
-    vf next_above = vf_splat(INFINITY);
-    vf next_below = vf_splat(-INFINITY);
+    vf least_above = vf_splat(INFINITY);
+    vf most_below = vf_splat(-INFINITY);
     vu counts = vu_zero();
     uint64_t mass = 0;
     for (size_t i = 0; i < search->length;) {
@@ -74,8 +74,8 @@ VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by
         for (; i < end; i += VEC_LANES) {
             vf logits = vf_load(search->logits + i);
             vm reaches = vf_not_less(logits, vf_splat(pivot));
-            next_above = vf_min(next_above, vf_select(reaches, logits, vf_splat(INFINITY)));
-            next_below = vf_max(next_below, vf_select(reaches, vf_splat(-INFINITY), logits));
+            least_above = vf_min(least_above, vf_select(reaches, logits, vf_splat(INFINITY)));
+            most_below = vf_max(most_below, vf_select(reaches, vf_splat(-INFINITY), logits));
             counts = vu_increment(reaches, counts);
             if (by_mass)
                 sum = fixed_add(sum, vf_or_zero(reaches, vf_load(search->weights + i)), MASS_BITS);
@@ -86,10 +86,10 @@ VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by
     size_t count = search->set_aside.count + vu_sum(counts);
     struct prefix prefix = {count, by_mass ? search->set_aside.amount + mass : count};
     if (prefix.amount >= goal) {
-        search->low = vf_smallest(next_above);
+        search->low = vf_smallest(least_above);
         search->through = prefix;
     } else {
-        search->high = vf_largest(next_below);
+        search->high = vf_largest(most_below);
         search->above = prefix;
     }
 }
@@ -97,6 +97,7 @@ VEC_INLINE void split(struct search *search, float pivot, uint64_t goal, bool by
 VEC_INLINE void drop_settled(struct search *search, float *logits, float *weights, bool by_mass) {
     struct search from = *search;
     size_t count = 0;
+    pad_vectors(from.logits, from.length, -INFINITY, BATCH_VECTORS);
     for (size_t first = 0; first < from.length; first += BATCH_SIZE) {
         vf values[BATCH_VECTORS];
         vf their_weights[BATCH_VECTORS];
@@ -122,12 +123,21 @@ VEC_INLINE void drop_settled(struct search *search, float *logits, float *weight
     search->set_aside = search->above;
 }
 
+OUT_OF_LINE static void drop_settled_of_long(struct search *search, float *logits, float *weights,
+                                             bool by_mass) {
+    if (by_mass)
+        drop_settled(search, logits, weights, true);
+    else
+        drop_settled(search, logits, weights, false);
+}
+
 /* Bets that a long list ends near its lowest logit: copies out the bottom of the range without
  * measuring first, which saves a pass over the rest. A lost bet changes nothing. */
-static void try_bottom(struct search *search, uint64_t goal, float *logits, float *weights) {
+OUT_OF_LINE static void try_bottom(struct search *search, uint64_t goal, float *logits,
+                                   float *weights) {
     struct search bottom = *search;
     bottom.high = choose_pivot(search, goal, 0);
-    drop_settled(&bottom, logits, weights, true);
+    drop_settled_of_long(&bottom, logits, weights, true);
     bottom.above = search->through;
     bottom.above.count -= bottom.length;
     for (size_t i = 0; i < bottom.length; i += FIXED_SUM_SPAN)
@@ -149,14 +159,14 @@ VEC_INLINE void narrow(struct job *job, struct search *search, uint64_t goal, ui
     for (unsigned pass = 0;
          search->low < search->high && search->through.amount - goal >= close_enough; pass++) {
         size_t unsettled = search->through.count - search->above.count;
-        if (search->length > 8 * LINE_SIZE && unsettled < search->length / 3)
-            drop_settled(search, logits, weights, by_mass);
+        if (search->length > 16 * LINE_SIZE && unsettled < search->length / 3)
+            drop_settled_of_long(search, logits, weights, by_mass);
         split(search, choose_pivot(search, goal, pass), goal, by_mass);
     }
 }
 
-static struct search search_by_count(struct job *job, float *values, size_t count, size_t k,
-                                     size_t slack) {
+HOT_LIST static struct search search_by_count(struct job *job, float *values, size_t count,
+                                              size_t k, size_t slack) {
     struct extent extent = extent_of(values, count);
     struct search search = {.logits = values,
                             .length = count,
@@ -168,13 +178,13 @@ static struct search search_by_count(struct job *job, float *values, size_t coun
     return search;
 }
 
-float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
-                                 size_t slack) {
+HOT_LIST float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
+                                          size_t slack) {
     struct search search = search_by_count(job, values, count, k, slack);
     return search.through.count >= k ? search.low : LOWEST_LOGIT;
 }
 
-struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
+HOT_LIST struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
     struct search search = search_by_count(job, job->tokens.logits, job->tokens.count, k, 0);
     return (struct cut){.logit = search.low,
                         .ties = k - search.above.count,
@@ -182,7 +192,7 @@ struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
                         .count = k};
 }
 
-struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
+HOT_LIST struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
     struct tokens *tokens = &job->tokens;
     struct extent extent = extent_of(tokens->logits, tokens->count);
     pad_list(tokens->weights, tokens->count, 0);
@@ -199,7 +209,7 @@ struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
     return cut_among_equals(search.low, equal, each, search.above.count, search.above.amount, mass);
 }
 
-struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {
+HOT_LIST struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {
     pad_list(tokens->logits, tokens->count, -INFINITY);
     vu counts = vu_zero();
     for (size_t i = 0; i < tokens->count; i += VEC_LANES)

@@ -10,7 +10,7 @@ struct stretch {
     bool takes_ties; /* whether a token at the floor counts */
 };
 
-static uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
+HOT_LIST static uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
     if (!stretch.logits)
         return sum_span(stretch.weights + first, count, MASS_BITS);
     struct fixed_sum sum = {vu_zero(), vu_zero()};
@@ -27,7 +27,8 @@ static uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
 }
 
 /* Skips long spans, then short ones, then walks. Takes the mass that it passes off the goal. */
-static size_t first_past(struct stretch stretch, size_t place, size_t end, uint64_t *goal) {
+HOT_LIST static size_t first_past(struct stretch stretch, size_t place, size_t end,
+                                  uint64_t *goal) {
     for (size_t span = FIXED_SUM_SPAN; span > LINE_SIZE; span /= 8) {
         for (; end - place > span; place += span) {
             uint64_t mass = mass_from(stretch, place, span);
@@ -50,7 +51,7 @@ static size_t first_past(struct stretch stretch, size_t place, size_t end, uint6
 
 /* The place of the first tie that the cut leaves out. Searches from the end, since a cut through a
  * long run of ties usually keeps most of them. */
-static size_t end_of_ties(const struct tokens *tokens, struct cut cut) {
+OUT_OF_LINE static size_t end_of_ties(const struct tokens *tokens, struct cut cut) {
     size_t place = tokens->count;
     size_t left = cut.surplus;
     for (; place > BATCH_SIZE; place -= BATCH_SIZE) {
@@ -66,7 +67,8 @@ static size_t end_of_ties(const struct tokens *tokens, struct cut cut) {
     return place;
 }
 
-size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform) {
+HOT_LIST size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut,
+                                            double uniform) {
     uint64_t goal = draw_mass(uniform, cut.mass);
     size_t middle = cut.surplus ? end_of_ties(tokens, cut) : tokens->count;
     struct stretch stretch = {tokens->weights, tokens->logits, cut.logit, true};

@@ -3,7 +3,7 @@
 #include "kernels/primitives/view.h"
 #include "kernels/primitives/weights.h"
 
-void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
+HOT_LIST void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
     if (tokens->weighing.inverse_temperature == weighing.inverse_temperature)
         return;
     pad_list(tokens->logits, tokens->count, -INFINITY);
@@ -120,27 +120,40 @@ VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t f
 /* Rounding to whole units of mass, and the estimates' clamp, move each token by under 0.51. */
 static struct bracket bracket_of(double low_sum, double high_sum, size_t tokens) {
     double rounding = 0.51 * (double)tokens + 1;
-    return (struct bracket){(uint64_t)fmax(low_sum * UNIT_MASS - rounding, 0),
+    return (struct bracket){(uint64_t)at_least(low_sum * UNIT_MASS - rounding, 0),
                             (uint64_t)(high_sum * UNIT_MASS + rounding)};
 }
 
-struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, size_t count,
-                                          struct weighing weighing, float ceiling,
-                                          enum precision precision) {
+OUT_OF_LINE static uint64_t exact_mass_of_any(const struct row *row, size_t first, size_t end,
+                                              struct weighing weighing, float ceiling) {
+    return WITH_DTYPE(row->dtype, exact_mass, row, first, end, weighing, ceiling);
+}
+
+OUT_OF_LINE static double estimated_sum_of_any(const struct row *row, size_t first, size_t end,
+                                               struct estimator estimator, float ceiling,
+                                               bool fine) {
+    return fine ? WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, true)
+                : WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, false);
+}
+
+HOT_TOP_P struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first,
+                                                    size_t count, struct weighing weighing,
+                                                    float ceiling, enum precision precision) {
     size_t end = first + count;
     size_t tokens = count * TILE_SIZE;
     struct estimator estimator = estimator_of(weighing);
     if (weighing.best == INFINITY && ceiling < INFINITY)
         return (struct bracket){0, 0};
     if (precision == PRECISION_EXACT || weighing.best == INFINITY) {
-        uint64_t mass = WITH_DTYPE(row->dtype, exact_mass, row, first, end, weighing, ceiling);
+        uint64_t mass = exact_mass_of_any(row, first, end, weighing, ceiling);
         return (struct bracket){mass, mass};
     }
-    if (precision == PRECISION_ROUGH && estimator.rough_holds) {
-        double sum = WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, 0);
+    bool fine = precision == PRECISION_FINE || !estimator.rough_holds;
+    double sum = row->dtype == TKP_FLOAT32 && !fine
+                     ? estimated_sum(TKP_FLOAT32, row, first, end, estimator, ceiling, false)
+                     : estimated_sum_of_any(row, first, end, estimator, ceiling, fine);
+    if (!fine)
         return bracket_of(sum * ROUGH_LEAST, sum * ROUGH_MOST, tokens);
-    }
-    double sum = WITH_VIEW(row, estimated_sum, row, first, end, estimator, ceiling, 1);
     double error = sum * fine_error(sum, tokens);
     return bracket_of(sum - error, sum + error, tokens);
 }

@@ -99,8 +99,8 @@ VEC_INLINE void start_patch(struct patches patches, struct patch_list list, size
 }
 
 /* An id may repeat, so these work where each token has one home: in its patch. */
-static void add_biases(struct patches patches, struct patch_list list, tkp_bias_list biases,
-                       size_t lead) {
+VEC_INLINE void add_biases(struct patches patches, struct patch_list list, tkp_bias_list biases,
+                           size_t lead) {
     UNROLL(1)
     for (size_t i = 0; i < list.biased; i++)
         patches.logits[list.places[i]] = list.logits[i];
@@ -116,7 +116,7 @@ static void add_biases(struct patches patches, struct patch_list list, tkp_bias_
 }
 
 /* Returns whether a new logit is NaN. */
-static bool take_penalties(struct patch_list list, const tkp_params *params) {
+VEC_INLINE bool take_penalties(struct patch_list list, const tkp_params *params) {
     float repetition = (float)params->repetition_penalty;
     float frequency = counts_matter(params) ? (float)params->frequency_penalty : 0;
     float presence = counts_matter(params) ? (float)params->presence_penalty : 0;
@@ -138,14 +138,14 @@ static bool take_penalties(struct patch_list list, const tkp_params *params) {
 }
 
 /* Leaves the new logits in the list. */
-static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
-                           struct patch_list list) {
+HOT_EDITS OUT_OF_LINE static void finish_patches(struct job *job, const tkp_params *params,
+                                                 size_t lead, struct patch_list list) {
     if (list.biased > 0)
         add_biases(job->edits.patches, list, params->logit_bias, lead);
     job->edits.patches.hold_nan = take_penalties(list, params);
 }
 
-static void store_patches(struct patches patches, struct patch_list list) {
+VEC_INLINE void store_patches(struct patches patches, struct patch_list list) {
     for (size_t i = 0; i < list.count; i++) {
         float logit = list.logits[i];
         size_t place = list.places[i];
@@ -171,13 +171,18 @@ static bool penalties_only_lower(const tkp_params *params) {
            params->presence_penalty >= 0;
 }
 
-void PER_ISA(tkp_patch_above)(struct job *job, float floor) {
+OUT_OF_LINE static struct patch_list list_from_any_row(struct job *job, float floor) {
+    return WITH_STORED_DTYPE(job->edits.dtype, list_from_row, job, floor);
+}
+
+HOT_EDITS void PER_ISA(tkp_patch_above)(struct job *job, float floor) {
     struct edits *edits = &job->edits;
     if (edits->patched_above <= floor)
         return;
     edits->patched_above = penalties_only_lower(edits->params) ? floor : -INFINITY;
-    struct patch_list list =
-        WITH_STORED_DTYPE(edits->dtype, list_from_row, job, edits->patched_above);
+    struct patch_list list = edits->dtype == TKP_FLOAT32 && edits->patched_above > -INFINITY
+                                 ? list_from_row(TKP_FLOAT32, job, floor)
+                                 : list_from_any_row(job, edits->patched_above);
     finish_patches(job, edits->params, job->row.lead, list);
     store_patches(edits->patches, list);
 }

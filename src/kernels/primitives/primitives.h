@@ -5,6 +5,9 @@
 #include "kernels/kernel.h"
 #include "kernels/vec/vec.h"
 
+/* tkp_row_open(), in this instruction set's vectors. */
+void PER_ISA(tkp_open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
+
 /* Makes the job's row an EDITED one, which can be read once it has its patches. */
 void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
 
@@ -116,11 +119,16 @@ VEC_INLINE void load_batch(const float *from, vf *batch) {
         batch[i] = vf_load(from + i * VEC_LANES);
 }
 
-/* Lets loops over a list run to a whole batch. */
-VEC_INLINE void pad_list(float *values, size_t count, float padding) {
+/* Lets loops over a list run on to `vectors` whole vectors. */
+VEC_INLINE void pad_vectors(float *values, size_t count, float padding, size_t vectors) {
     UNROLL(16)
-    for (size_t i = 0; i < BATCH_SIZE; i += VEC_LANES)
-        vf_store(values + count + i, vf_splat(padding));
+    for (size_t i = 0; i < vectors; i++)
+        vf_store(values + count + i * VEC_LANES, vf_splat(padding));
+}
+
+/* Enough for a loop that takes two vectors at a time, or four entries. */
+VEC_INLINE void pad_list(float *values, size_t count, float padding) {
+    pad_vectors(values, count, padding, VEC_LANES > 1 ? 2 : 4);
 }
 
 #endif

@@ -89,8 +89,9 @@ VEC_INLINE vm column_maxima(tkp_dtype dtype, const struct view *view, vf *column
     return narrow_maxima(dtype, (const uint16_t *)view->logits, columns);
 }
 
-VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxima, float *groups,
-                             size_t group_count) {
+VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, size_t group_count) {
+    const struct row *row = &job->row;
+    float *maxima = job->maxima;
     struct viewer viewer = viewer_of(row, dtype);
     vf best = vf_splat(-INFINITY);
     vm numbers = vm_all();
@@ -120,19 +121,26 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, const struct row *row, float *maxi
     return VEC_MAX_KEEPS_NAN || vm_lanes(numbers) == ALL_LANES ? vf_largest(best) : NAN;
 }
 
-float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count) {
-    return WITH_STORED_DTYPE(stored_dtype(&job->row), find_maxima, &job->row, job->maxima, groups,
-                             group_count);
+OUT_OF_LINE static float narrow_row_maxima(struct job *job, float *groups, size_t group_count) {
+    return stored_dtype(&job->row) == TKP_FLOAT16
+               ? find_maxima(TKP_FLOAT16, job, groups, group_count)
+               : find_maxima(TKP_BFLOAT16, job, groups, group_count);
 }
 
-static float edited_maxima(struct job *job, float *groups, size_t group_count) {
+HOT OUT_OF_LINE float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups,
+                                                 size_t group_count) {
+    return stored_dtype(&job->row) == TKP_FLOAT32
+               ? find_maxima(TKP_FLOAT32, job, groups, group_count)
+               : narrow_row_maxima(job, groups, group_count);
+}
+
+OUT_OF_LINE static float edited_maxima(struct job *job, float *groups, size_t group_count) {
     const struct row *row = &job->row;
-    float best =
-        needs_mask_in_view(row) ? find_maxima(MASKED, row, job->maxima, groups, group_count) : NAN;
-    return isnan(best) ? find_maxima(EDITED, row, job->maxima, groups, group_count) : best;
+    float best = needs_mask_in_view(row) ? find_maxima(MASKED, job, groups, group_count) : NAN;
+    return isnan(best) ? find_maxima(EDITED, job, groups, group_count) : best;
 }
 
-float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_count) {
+HOT float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_count) {
     return (job->row.dtype == EDITED ? edited_maxima : PER_ISA(tkp_stored_maxima))(job, groups,
                                                                                    group_count);
 }
@@ -154,9 +162,16 @@ VEC_INLINE void take_sample(tkp_dtype dtype, const struct row *row, size_t lines
     }
 }
 
-size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *sample) {
-    lines = smaller(lines, row->vocab / LINE_SIZE + 1);
+OUT_OF_LINE static void sample_any_row(const struct row *row, size_t lines, float *sample) {
     WITH_DTYPE(row->dtype, take_sample, row, lines, sample);
+}
+
+HOT_TOP_P size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *sample) {
+    lines = smaller(lines, row->vocab / LINE_SIZE + 1);
+    if (row->dtype == TKP_FLOAT32)
+        take_sample(TKP_FLOAT32, row, lines, sample);
+    else
+        sample_any_row(row, lines, sample);
     return lines * LINE_SIZE;
 }
 

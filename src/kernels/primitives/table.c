@@ -1,6 +1,14 @@
 #include "kernels/primitives/primitives.h"
 
+DECLARE_SECTION(hot);
+DECLARE_SECTION(hot_list);
+DECLARE_SECTION(hot_top_p);
+DECLARE_SECTION(hot_edits);
+
 const struct primitives PER_ISA(tkp_primitives) = {
+    .code = {SECTION_RANGE(hot), SECTION_RANGE(hot_list), SECTION_RANGE(hot_top_p),
+             SECTION_RANGE(hot_edits), (void (*)(void))VEC_EXP},
+    .open_row = PER_ISA(tkp_open_row),
     .edit_row = PER_ISA(tkp_edit_row),
     .patch_above = PER_ISA(tkp_patch_above),
     .patch_records = PER_ISA(tkp_patch_records),

@@ -21,7 +21,7 @@ VEC_INLINE unsigned ties_that_stay(struct tie_window *window, unsigned ties) {
     return stay;
 }
 
-void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
+HOT_LIST void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
     if (cut.count == tokens->count)
         return;
     struct tokens list = *tokens;

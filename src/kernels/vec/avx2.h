@@ -118,4 +118,5 @@ VEC_INLINE vf vf_splat_last(vf value) {
     return _mm256_permutevar8x32_ps(value, _mm256_set1_epi32(7));
 }
 
-VEC_INLINE vf vf_exp(vf value) { return Sleef_expf8_u10avx2(value); }
+#define VEC_EXP Sleef_expf8_u10avx2
+VEC_INLINE vf vf_exp(vf value) { return VEC_EXP(value); }

@@ -99,4 +99,5 @@ VEC_INLINE vf vf_splat_last(vf value) {
     return _mm512_permutexvar_ps(_mm512_set1_epi32(15), value);
 }
 
-VEC_INLINE vf vf_exp(vf value) { return Sleef_expf16_u10avx512f(value); }
+#define VEC_EXP Sleef_expf16_u10avx512f
+VEC_INLINE vf vf_exp(vf value) { return VEC_EXP(value); }

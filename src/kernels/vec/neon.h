@@ -101,4 +101,6 @@ VEC_INLINE vf vf_running_sums(vf value) {
 
 VEC_INLINE vf vf_swap_neighbours(vf value) { return vrev64q_f32(value); }
 VEC_INLINE vf vf_splat_last(vf value) { return vdupq_laneq_f32(value, 3); }
-VEC_INLINE vf vf_exp(vf value) { return Sleef_expf4_u10advsimd(value); }
+
+#define VEC_EXP Sleef_expf4_u10advsimd
+VEC_INLINE vf vf_exp(vf value) { return VEC_EXP(value); }

@@ -81,10 +81,11 @@ VEC_INLINE vf vf_splat_last(vf value) { return value; }
 float Sleef_expf1_u10purecfma(float);
 float Sleef_expf1_u10purec(float);
 
+#define VEC_EXP Sleef_expf1_u10purecfma
 VEC_INLINE vf vf_exp(vf value) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("fma") || !__builtin_cpu_supports("avx2"))
         return Sleef_expf1_u10purec(value);
 #endif
-    return Sleef_expf1_u10purecfma(value);
+    return VEC_EXP(value);
 }

@@ -1,0 +1,58 @@
+#include "core/warm_up.h"
+
+/* As much of each array as a short list touches. */
+#define SHORT_LIST_BYTES (5 * CACHE_LINE)
+
+/* About the size of SLEEF's exp. */
+#define EXP_BYTES (5 * CACHE_LINE)
+
+/* The built-in rules for float32's top-k. */
+#define SCANNED_CHOICES 5
+
+/* Stops with the page, since only that is sure to be mapped. */
+static struct memory_range start_of_function(void (*function)(void), size_t size) {
+    const char *start;
+    memcpy((void *)&start, (const void *)&function, sizeof start);
+    size_t left_in_page = LEAST_PAGE_SIZE - (uintptr_t)start % LEAST_PAGE_SIZE;
+    return range_of(start, CAN_READ_CODE ? smaller(size, left_in_page) : 0);
+}
+
+void tkp_note_footprint(tkp_context *context) {
+    const struct job *job = job_of_thread(context, 0);
+    const struct hot_code *code = &context->ops->code;
+    const struct choice *top_k = first_choice(context, TKP_SLOT_TOP_K, TKP_FLOAT32);
+    const struct choice *top_p = first_choice(context, TKP_SLOT_TOP_P, TKP_FLOAT32);
+    size_t after_top_k = context->size - (size_t)((const char *)top_k - (const char *)context);
+    /* Those on far pages go first, since translating a page takes longer than fetching a line. */
+    context->footprint = (struct footprint){
+        .common =
+            {
+                range_of(job, offsetof(struct job, row.edges)),
+                range_of(context->ops, sizeof *context->ops),
+                start_of_function(code->exp, EXP_BYTES),
+                range_of(job->tokens.logits, SHORT_LIST_BYTES),
+                range_of(job->tokens.ids, SHORT_LIST_BYTES),
+                range_of(job->tokens.weights, SHORT_LIST_BYTES),
+                range_of(job->scratch[1], 16 * CACHE_LINE),
+                range_of(job->maxima, SHORT_LIST_BYTES),
+                range_of(top_k, smaller(SCANNED_CHOICES * sizeof *top_k, after_top_k)),
+                range_of(top_p, sizeof *top_p),
+                code->first,
+                code->list,
+            },
+        .top_p = code->top_p,
+        .edits = code->edits,
+    };
+}
+
+HOT void tkp_fetch_footprint(const tkp_context *context, const tkp_params *params) {
+    const struct footprint *footprint = &context->footprint;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < sizeof footprint->common / sizeof *footprint->common; i++)
+        touch_range(footprint->common[i]);
+    if (params && params->top_k <= 0 && params->top_p < 1)
+        touch_range(footprint->top_p);
+    if (params && params->size == sizeof *params &&
+        (params->history.count || params->logit_bias.count || params->allowed.words))
+        touch_range(footprint->edits);
+}
