@@ -6,7 +6,11 @@ static const char *name(const struct llama_sampler *sampler) {
     return "topkp";
 }
 
-static double next_uniform(struct state *state) { return tkp_uniform(state->seed, state->step++); }
+/* The next uniform is made after a draw and not before it, since by then its code is in the caches.
+ */
+static void end_step(struct state *state) {
+    state->uniform = tkp_uniform(state->seed, ++state->step);
+}
 
 static const tkp_logprobs *asked_logprobs(const struct state *state) {
     return state->logprobs.width > 0 ? &state->logprobs : NULL;
@@ -39,14 +43,15 @@ static void accept(struct llama_sampler *sampler, llama_token token) {
 
 static void apply(struct llama_sampler *sampler, llama_token_data_array *records) {
     struct state *state = sampler->ctx;
-    struct step step = {state->context,        &state->params,  next_uniform(state),
+    struct step step = {state->context,        &state->params,  state->uniform,
                         asked_logprobs(state), &state->scratch, records};
     tkp_error error;
-    if (tkp_llama_sample_records(&step, &error) == TKP_OK)
-        return;
-    tkp_llama_select_best(records);
-    tkp_llama_clear_logprobs(state);
-    keep_error(state, &error);
+    if (tkp_llama_sample_records(&step, &error) != TKP_OK) {
+        tkp_llama_select_best(records);
+        tkp_llama_clear_logprobs(state);
+        keep_error(state, &error);
+    }
+    end_step(state);
 }
 
 static void reset(struct llama_sampler *sampler) { tkp_llama_reset_state(sampler->ctx); }
@@ -103,13 +108,12 @@ static llama_token draw(struct llama_sampler *sampler, const float *logits, size
     if (allowed)
         params.allowed = *allowed;
     tkp_batch row = {.logits = logits, .rows = 1, .vocab = vocab};
-    double uniform = next_uniform(state);
     llama_token token = LLAMA_TOKEN_NULL;
-    if (tkp_sample_logprobs(state->context, &row, &params, 1, &uniform, &token,
-                            asked_logprobs(state), error) == TKP_OK)
-        return token;
-    tkp_llama_clear_logprobs(state);
-    return LLAMA_TOKEN_NULL;
+    if (tkp_sample_logprobs(state->context, &row, &params, 1, &state->uniform, &token,
+                            asked_logprobs(state), error) != TKP_OK)
+        tkp_llama_clear_logprobs(state);
+    end_step(state);
+    return token;
 }
 
 llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logits, size_t vocab,

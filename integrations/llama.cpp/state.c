@@ -95,6 +95,7 @@ static uint32_t resolve_seed(uint32_t seed) {
 void tkp_llama_reset_state(struct state *state) {
     state->seed = resolve_seed(state->asked_seed);
     state->step = 0;
+    state->uniform = tkp_uniform(state->seed, state->step);
     state->window.count = state->window.oldest = 0;
     state->params.history.count = 0;
     state->first_error.status = TKP_OK;

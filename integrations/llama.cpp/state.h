@@ -15,6 +15,7 @@ struct window {
 /* The raw call's members come first, since the model has pushed every cache line out. */
 struct state {
     tkp_context *context;
+    double uniform; /* for the coming step */
     uint64_t step;
     uint32_t seed;
     uint32_t asked_seed; /* may be LLAMA_DEFAULT_SEED */
