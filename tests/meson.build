@@ -8,9 +8,8 @@ endif
 subdir('library')
 subdir('kernels')
 if with_harness
-  subdir('files')
-  subdir('measure')
-  subdir('analysis')
+  subdir('harness')
+  subdir('profile')
 endif
 if llama_dep.found()
   subdir('llama.cpp')

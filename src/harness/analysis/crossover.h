@@ -1,56 +1,47 @@
-/* Where one contender overtakes another along k or p. Times between measured points are
- * interpolated, and totals are taken over the axis of axis.h, so extra points near a crossing
- * sharpen it without giving it more weight. */
+/* The answers to the question in a crossover's results. */
 #ifndef HARNESS_CROSSOVER_H
 #define HARNESS_CROSSOVER_H
 
-#include "harness/analysis/statistics.h"
+#include "harness/analysis/pairs.h"
+#include "harness/analysis/settings.h"
+#include "harness/analysis/steadiness.h"
 
-#include <topkp.h>
-
-#define MAX_DUEL_POINTS 256
-
-struct duel_point {
-    double value; /* k or p */
-    struct samples first, second;
+/* "Use `below` up to the threshold, and `above` after it", and what that loses. */
+struct priced_switch {
+    const struct line *below, *above;
+    double threshold;
+    struct loss loss;
 };
 
-struct duel {
-    tkp_slot slot;
-    const struct duel_point *points; /* 1 to MAX_DUEL_POINTS, in rising order of value */
-    size_t count;
-    bool is_paired; /* at each point, sample i of both was taken side by side */
-};
-
-struct crossing {
-    struct estimate at;       /* rounded by axis_round(), the interval outwards */
-    double tie_low, tie_high; /* the band in which neither is really faster */
-    enum verdict above;       /* who is faster after the crossing */
-};
-
+/* One task, and one setting of the two contenders. */
 struct crossover {
-    /* Each change from a real lead for one to a real lead for the other, in rising order. */
-    struct crossing crossings[MAX_DUEL_POINTS];
-    size_t crossing_count;
-    /* The one switch that loses least total time. It is crossings[chosen] if `has_threshold`. */
-    bool has_threshold;
-    size_t chosen;
-    /* Without a threshold: the one to use throughout, or TIE if neither ever leads. */
+    struct series series;       /* two lines: the first contender, then the second */
+    struct cell setting;        /* the task, with the settings that the study gave the contenders */
+    struct crossings crossings; /* every change of lead */
+    /* The one switch that loses least, and its price; NULL if none pays. */
+    const struct crossing *best;
+    struct priced_switch best_price;
+    /* Without one: FASTER or SLOWER says to use the first or the second throughout. */
     enum verdict overall;
+    size_t inconclusive;                 /* values with that verdict */
+    const struct priced_switch *against; /* NULL if no threshold was asked about */
 };
 
-void find_crossover(const struct duel *duel, struct crossover *crossover);
-
-/* First's time over second's at one point. */
-struct estimate duel_ratio(const struct duel *duel, size_t point);
-
-/* Extra time as a fraction of the faster contender's. */
-struct switch_cost {
-    double mean; /* over the measured range */
-    double worst, worst_at;
+struct study {
+    const struct results *results;
+    struct {
+        LIST_OF(struct crossover);
+    } crossovers;     /* by their settings, in rising order */
+    axis_set varied;  /* the axes in which their settings differ */
+    size_t processes; /* the fewest samples behind a point */
+    struct best_settings best_settings;
+    struct steadiness steadiness;
 };
 
-/* The cost of using `above` past `threshold`, and the other contender up to it. */
-struct switch_cost cost_of_switch(const struct duel *duel, double threshold, enum verdict above);
+/* `pair` has two lines. `against` is a threshold to price, or negative. */
+struct crossover find_crossover(struct series pair, double against);
+
+/* It has no crossovers if the results hold no question. */
+struct study study_crossovers(const struct results *results);
 
 #endif

@@ -1,134 +1,123 @@
-#include "harness/analysis/rules.h"
+/* Turns each series' division into a profile's rules, sharing them where that loses nothing. */
+#include "harness/analysis/scale.h"
+#include "harness/analysis/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct timetable sheet_timetable(const struct sheet *sheet) {
-    return (struct timetable){sheet->key.slot, sheet->values, sheet->count, MAX_CANDIDATES,
-                              (const double *)sheet->times};
-}
-
-void sheet_insert(struct sheet *sheet, double value, const double times[MAX_CANDIDATES]) {
-    size_t at = sheet->count++;
-    for (; at > 0 && sheet->values[at - 1] > value; at--) {
-        sheet->values[at] = sheet->values[at - 1];
-        memcpy(sheet->times[at], sheet->times[at - 1], sizeof sheet->times[at]);
-    }
-    sheet->values[at] = value;
-    memcpy(sheet->times[at], times, sizeof sheet->times[at]);
-}
-
-/* How one sheet's range is divided, and for which rows. */
-struct division {
-    struct span spans[MAX_SHEET_POINTS];
-    size_t count;
-    size_t vocab_min, vocab_max;
-    bool is_shared; /* it serves every dtype that has no division of its own */
+/* One series' division, and the rows that it serves. */
+struct rule_set {
+    const struct series *series;
+    struct division division;
+    struct range vocabs;
+    bool is_shared; /* it serves every dtype that has no set of its own */
     bool is_needed;
 };
 
-/* Whether `other` is as good on this sheet as its own division, within half a tie at every point.
- * The other half is left for the vocabularies and values in between. */
-static bool suits(const struct division *other, const struct division *own,
-                  const struct sheet *sheet) {
-    struct timetable table = sheet_timetable(sheet);
-    for (size_t i = 0; i < sheet->count; i++) {
-        double value = sheet->values[i];
-        if (loss_at(&table, i, rival_at(other->spans, other->count, value)) >
-            loss_at(&table, i, rival_at(own->spans, own->count, value)) + TIE_MARGIN / 2)
+struct rule_sets {
+    LIST_OF(struct rule_set);
+};
+
+static int order_sets(const void *left, const void *right) {
+    const struct series *a = ((const struct rule_set *)left)->series;
+    const struct series *b = ((const struct rule_set *)right)->series;
+    int order = (a->axis > b->axis) - (a->axis < b->axis);
+    order = order ? order : order_cells(&a->task, &b->task, AXIS_BIT(dtype));
+    return order ? order : order_cells(&a->task, &b->task, AXIS_BIT(vocab));
+}
+
+static bool differ_only_in_vocab(const struct rule_set *a, const struct rule_set *b) {
+    return a->series->axis == b->series->axis && a->series->task.dtype == b->series->task.dtype;
+}
+
+/* The geometric mean, to two digits where that still parts the two. */
+static double vocab_boundary(const struct rule_set *below, const struct rule_set *above) {
+    double low = (double)below->series->task.vocab;
+    double high = (double)above->series->task.vocab;
+    double mean = sqrt(low * high);
+    double unit = pow(10, fmax(floor(log10(mean)) - 1, 0));
+    double rounded = round(mean / unit) * unit;
+    return rounded >= low && rounded < high ? rounded : floor(mean);
+}
+
+/* Whether `other` is as good on a series as its own division, within half a tie at every value. The
+ * other half is left for the vocabularies and values in between. */
+static bool suits(const struct rule_set *other, const struct rule_set *own) {
+    const struct series *series = own->series;
+    for (size_t i = 0; i < series->values.count; i++) {
+        double value = series->values.items[i];
+        const struct line *borrowed = find_line(series, line_for(other->division, value)->name);
+        if (loss_at(series, borrowed, i) >
+            loss_at(series, line_for(own->division, value), i) + TIE_MARGIN / 2)
             return false;
     }
     return true;
 }
 
-static bool same_series(const struct sheet *a, const struct sheet *b) {
-    return a->key.slot == b->key.slot && a->key.dtype == b->key.dtype;
-}
-
-/* The geometric mean, to two digits where that still parts the two. */
-static size_t vocab_boundary(size_t below, size_t above) {
-    double mean = sqrt((double)below * (double)above);
-    double unit = pow(10, fmax(floor(log10(mean)) - 1, 0));
-    size_t rounded = (size_t)(round(mean / unit) * unit);
-    return rounded >= below && rounded < above ? rounded : (size_t)mean;
-}
-
-static void divide_sheet(const struct sheet *sheets, size_t count, size_t i,
-                         const struct coverage *coverage, struct division *division) {
-    const struct sheet *sheet = &sheets[i];
-    struct timetable table = sheet_timetable(sheet);
-    division->count = choose_spans(&table, division->spans);
-    division->vocab_min = i > 0 && same_series(sheet, sheet - 1)
-                              ? vocab_boundary(sheet[-1].key.vocab, sheet->key.vocab) + 1
-                              : coverage->vocab_min;
-    division->vocab_max = i + 1 < count && same_series(sheet, sheet + 1)
-                              ? vocab_boundary(sheet->key.vocab, sheet[1].key.vocab)
-                              : coverage->vocab_max;
-    division->is_shared = coverage->any_dtype && sheet->key.dtype == sheets[0].key.dtype;
-    division->is_needed = true;
-}
-
-/* Lets an earlier division stand for sheet i: the shared one for its vocabulary, or the one for the
+/* Lets an earlier set stand for `own`: the shared one for its vocabulary, or the one for the
  * vocabularies just below. */
-static void try_to_reuse(const struct sheet *sheets, struct division *divisions, size_t i) {
-    struct division *own = &divisions[i];
-    for (size_t j = 0; j < i && own->is_needed; j++) {
-        struct division *other = &divisions[j];
-        if (!other->is_needed || sheets[j].key.slot != sheets[i].key.slot)
+static void try_to_reuse(struct rule_sets sets, struct rule_set *own) {
+    for (struct rule_set *other = sets.items; other < own && own->is_needed; other++) {
+        if (!other->is_needed || other->series->axis != own->series->axis)
             continue;
-        bool covers = other->is_shared && other->vocab_min <= own->vocab_min &&
-                      own->vocab_max <= other->vocab_max;
+        bool covers = other->is_shared && other->vocabs.low <= own->vocabs.low &&
+                      own->vocabs.high <= other->vocabs.high;
         bool adjoins =
-            same_series(&sheets[j], &sheets[i]) && other->vocab_max + 1 == own->vocab_min;
-        if ((covers || adjoins) && suits(other, own, &sheets[i])) {
+            differ_only_in_vocab(other, own) && other->vocabs.high + 1 == own->vocabs.low;
+        if ((covers || adjoins) && suits(other, own)) {
             own->is_needed = false;
-            other->vocab_max = adjoins ? own->vocab_max : other->vocab_max;
+            other->vocabs.high = adjoins ? own->vocabs.high : other->vocabs.high;
         }
     }
 }
 
-static bool add_rules(const struct sheet *sheet, const struct division *division,
-                      const struct candidate *candidates, const struct coverage *coverage,
-                      struct rule_list *list) {
-    double low = coverage->low[sheet->key.slot];
-    for (size_t i = 0; i < division->count; i++) {
-        if (list->count == TKP_MAX_RULES)
-            return false;
-        const struct span *span = &division->spans[i];
-        double high = i + 1 < division->count ? span->up_to : coverage->high[sheet->key.slot];
-        list->rules[list->count++] =
-            (tkp_rule){.slot = sheet->key.slot,
-                       .dtype = division->is_shared ? TKP_ANY_DTYPE : (int)sheet->key.dtype,
-                       .vocab_min = division->vocab_min,
-                       .vocab_max = division->vocab_max,
-                       .low = low,
-                       .high = high,
-                       .kernel = candidates[span->rival].kernel,
-                       .isa = candidates[span->rival].isa};
-        low = sheet->key.slot == TKP_SLOT_TOP_K ? high + 1 : high;
+static void add_rules(struct tuning *tuning, const struct rule_set *set) {
+    bool along_k = is_along_k(set->series->axis);
+    tkp_slot slot = along_k ? TKP_SLOT_TOP_K : TKP_SLOT_TOP_P;
+    struct range covered = tuning->deployment.ranges[slot];
+    FOR_EACH (stretch, set->division) {
+        double high = stretch == &LAST(set->division) ? covered.high : stretch->up_to;
+        APPEND(tuning->rules,
+               (tkp_rule){.slot = slot,
+                          .dtype = set->is_shared ? TKP_ANY_DTYPE : (int)set->series->task.dtype,
+                          .vocab_min = (size_t)set->vocabs.low,
+                          .vocab_max = (size_t)set->vocabs.high,
+                          .low = covered.low,
+                          .high = high,
+                          .kernel = stretch->line->cell.contender,
+                          .isa = cell_isa(&stretch->line->cell)});
+        covered.low = high + along_k;
     }
-    return true;
+    struct crossings crossings = crossings_of(set->series, set->division);
+    FOR_EACH (crossing, crossings)
+        APPEND(tuning->crossings, *crossing);
 }
 
-bool derive_rules(const struct sheet *sheets, size_t count, const struct candidate *candidates,
-                  const struct coverage *coverage, struct rule_list *list,
-                  struct failure *failure) {
-    struct division *divisions = calloc(count, sizeof *divisions);
-    if (!divisions)
-        return fail(failure, "out of memory");
-    for (size_t i = 0; i < count; i++) {
-        divide_sheet(sheets, count, i, coverage, &divisions[i]);
-        try_to_reuse(sheets, divisions, i);
+bool derive_rules(struct tuning *tuning, struct series_list all, struct failure *failure) {
+    const struct deployment *deployment = &tuning->deployment;
+    struct rule_sets sets = {0};
+    FOR_EACH (series, all) {
+        struct rule_set set = {series, divide_range(series, ANY_NUMBER), deployment->vocab_range,
+                               deployment->any_dtype &&
+                                   series->task.dtype == deployment->dtypes.items[0].number,
+                               true};
+        if (set.division.count > 0)
+            APPEND(sets, set);
     }
-    list->count = 0;
-    bool fits = true;
+    SORT(sets, order_sets);
+    FOR_EACH (set, sets) {
+        if (set > sets.items && differ_only_in_vocab(set - 1, set))
+            set->vocabs.low = vocab_boundary(set - 1, set) + 1;
+        if (set < &LAST(sets) && differ_only_in_vocab(set, set + 1))
+            set->vocabs.high = vocab_boundary(set, set + 1);
+        try_to_reuse(sets, set);
+    }
     /* The first match wins, so the rules for one dtype go before the shared ones. */
     for (int shared = 0; shared <= 1; shared++)
-        for (size_t i = 0; fits && i < count; i++)
-            if (divisions[i].is_needed && divisions[i].is_shared == shared)
-                fits = add_rules(&sheets[i], &divisions[i], candidates, coverage, list);
-    free(divisions);
-    return fits || fail(failure, "the profile would need over %d rules; tune fewer vocabularies",
-                        TKP_MAX_RULES);
+        FOR_EACH (set, sets)
+            if (set->is_needed && set->is_shared == shared)
+                add_rules(tuning, set);
+    return tuning->rules.count <= TKP_MAX_RULES ||
+           fail(failure, "the profile would need over %d rules; tune fewer vocabularies",
+                TKP_MAX_RULES);
 }

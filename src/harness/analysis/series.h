@@ -1,54 +1,72 @@
-/* Groups a sweep's cells into series: the same rows and job, over contenders and along k or p. */
+/* A series is one task along k or p, with a line for each contender. */
 #ifndef HARNESS_SERIES_H
 #define HARNESS_SERIES_H
 
-#include "harness/analysis/crossover.h"
-#include "harness/analysis/naming.h"
-#include "harness/results/results.h"
+#include "harness/analysis/statistics.h"
+#include "harness/model/axis.h"
+#include "harness/model/results.h"
 
-enum { MAX_LINES = 1024 };
+struct point {
+    struct samples samples; /* none where the contender was not timed */
+    struct estimate time;
+};
 
-/* One contender's cells. */
 struct line {
-    struct label name;
+    struct cell cell; /* only the contender and its settings count */
+    const char *name; /* contender_title() */
     enum contender_kind kind;
-    const struct measurement *at[MAX_DUEL_POINTS]; /* by the series' values; NULL for a gap */
+    struct point *points; /* one for each of the series' values */
 };
 
 struct series {
-    const struct cell *task; /* its first cell */
-    size_t value_count, line_count;
-    double values[MAX_DUEL_POINTS];
-    struct line lines[MAX_LINES];
+    struct cell task;        /* any of its cells, with the usual contender */
+    struct cells tasks;      /* that task alone, unless several were pooled */
+    const struct axis *axis; /* k or p; NULL for a job with neither, which has the one value 1 */
+    struct numbers values;   /* rising */
+    struct {
+        LIST_OF(struct line);
+    } lines; /* by contender, then by settings */
 };
 
-/* A cell's place along its series. */
-struct place {
-    const char *axis; /* "k", "p", or "" for a job that has neither */
-    tkp_slot slot;
-    double value;
+struct series_list {
+    LIST_OF(struct series);
 };
 
-struct place place_of(const struct cell *cell);
+/* The axis that a cell's series runs along: k, else p, else NULL. */
+const struct axis *series_axis(const struct cell *cell);
 
-/* A sweep's cells, ordered so that those of a series are together, by rising k or p. */
-struct cell_index {
-    const struct measurement **items; /* the caller frees the array */
-    size_t count;
-};
+/* Groups the timed cells, limits aside. Tasks that differ only in the `pooled` axes share a series,
+ * whose samples are their geometric means, so that each task counts alike. */
+struct series_list collect_series(const struct results *results, axis_set pooled);
 
-bool index_cells(const struct results *results, struct cell_index *index, struct failure *failure);
+/* The series of only the lines that `admits`, at the values where any of them was timed. */
+struct series narrow_series(const struct series *series,
+                            bool (*admits)(const struct line *line, const void *data),
+                            const void *data);
 
-/* NULL if there is none. */
-const struct measurement *index_find(const struct cell_index *index, const struct cell *cell);
+/* The series of two lines in this order, at the values where both were timed. */
+struct series pair_series(const struct series *series, const struct line *first,
+                          const struct line *second);
 
-/* Fills `series` with the timed cells of the one that starts at `*next`, and steps past it. */
-bool read_series(const struct cell_index *index, size_t *next, struct series *series,
-                 struct failure *failure);
-
-/* NULL if there is none. */
+/* By its title; NULL if there is none. */
 const struct line *find_line(const struct series *series, const char *name);
 
-struct samples samples_of(const struct measurement *item);
+/* The number of values, if this is not among them. */
+size_t index_of_value(const struct series *series, double value);
+
+/* NULL has no points. */
+static inline bool has_point(const struct line *line, size_t index) {
+    return line && line->points[index].samples.count > 0;
+}
+
+/* First's time over second's at a value where both were timed. */
+struct estimate ratio_at(const struct line *first, const struct line *second, size_t index);
+
+/* The line with the least time at a value, leaving out `except`; NULL if there is none. */
+const struct line *fastest_at(const struct series *series, size_t index, const struct line *except);
+
+/* Adds the cells behind a line's point at any value: one for each of the series' tasks. */
+void add_cells_at(struct cells *cells, const struct series *series, const struct line *line,
+                  double value);
 
 #endif

@@ -1,93 +1,77 @@
 #include "harness/analysis/statistics.h"
 
+#include "harness/util/quantiles.h"
+
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-struct sorted {
-    double values[MAX_SAMPLES];
-    size_t count;
-};
+enum { FEWEST_FOR_INTERVAL = 5 };
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
+static const double reach_of_few = 1.5;
 
-static void sort_samples(struct samples samples, struct sorted *sorted) {
-    sorted->count = samples.count < MAX_SAMPLES ? samples.count : MAX_SAMPLES;
-    memcpy(sorted->values, samples.values, sorted->count * sizeof(double));
-    qsort(sorted->values, sorted->count, sizeof(double), ascending);
-}
-
-static double quantile(const struct sorted *sorted, double fraction) {
-    double place = fraction * (double)(sorted->count - 1);
-    double below = sorted->values[(size_t)floor(place)];
-    double above = sorted->values[(size_t)ceil(place)];
-    return below + (above - below) * (place - floor(place));
-}
-
-struct summary summarize(struct samples samples) {
-    struct sorted sorted;
-    sort_samples(samples, &sorted);
-    struct summary summary = {.median = quantile(&sorted, 0.5),
-                              .lower_quartile = quantile(&sorted, 0.25),
-                              .upper_quartile = quantile(&sorted, 0.75),
-                              .tail = quantile(&sorted, 0.95)};
-    summary.spread = (summary.upper_quartile - summary.lower_quartile) / summary.median;
-    return summary;
-}
+const char *const verdict_names[] = {"faster", "slower", "tie", "inconclusive"};
 
 /* The number of samples below the true median is binomial. This is how many may be dropped from
  * each end while the chance that the median lies beyond that end stays under 2.5%. */
 static size_t droppable(size_t count) {
-    double term = ldexp(1, -(int)count);
-    double chance = term;
+    double log_term = -(double)count * M_LN2;
+    double chance = exp(log_term);
     for (size_t dropped = 0;; dropped++) {
-        term *= (double)(count - dropped) / (double)(dropped + 1);
-        chance += term;
+        log_term += log((double)(count - dropped) / (double)(dropped + 1));
+        chance += exp(log_term);
         if (chance > 0.025)
             return dropped;
     }
 }
 
-struct estimate estimate_median(struct samples samples) {
-    struct sorted sorted;
-    sort_samples(samples, &sorted);
-    size_t dropped = droppable(sorted.count);
-    return (struct estimate){quantile(&sorted, 0.5), sorted.values[dropped],
-                             sorted.values[sorted.count - 1 - dropped]};
+struct estimate estimate_median(struct numbers numbers) {
+    double median = quantile(numbers, 0.5);
+    size_t dropped = droppable(numbers.count);
+    double reach = numbers.count < FEWEST_FOR_INTERVAL ? reach_of_few : 1;
+    return (struct estimate){median, numbers.items[dropped] / reach,
+                             numbers.items[numbers.count - 1 - dropped] * reach};
 }
 
-/* The two medians are independent, so on a log scale their errors add in quadrature. */
-struct estimate estimate_ratio(struct samples numerator, struct samples denominator) {
-    struct estimate top = estimate_median(numerator);
-    struct estimate bottom = estimate_median(denominator);
-    double ratio = top.value / bottom.value;
-    double down = hypot(log(top.value / top.low), log(bottom.high / bottom.value));
-    double up = hypot(log(top.high / top.value), log(bottom.value / bottom.low));
-    return (struct estimate){ratio, ratio * exp(-down), ratio * exp(up)};
+/* Moves both places on to the next round that the two share; false if there is none. */
+static bool find_shared_round(struct samples a, size_t *in_a, struct samples b, size_t *in_b) {
+    while (*in_a < a.count && *in_b < b.count && a.items[*in_a].round != b.items[*in_b].round)
+        ++*(a.items[*in_a].round < b.items[*in_b].round ? in_a : in_b);
+    return *in_a < a.count && *in_b < b.count;
 }
 
-struct estimate estimate_paired_ratio(struct samples numerator, struct samples denominator) {
-    double ratios[MAX_SAMPLES];
-    size_t count = numerator.count < MAX_SAMPLES ? numerator.count : MAX_SAMPLES;
-    for (size_t i = 0; i < count; i++)
-        ratios[i] = numerator.values[i] / denominator.values[i];
-    return estimate_median((struct samples){ratios, count});
+struct estimate estimate_ratio(struct samples first, struct samples second) {
+    struct numbers ratios = {NEW(double, first.count), 0, first.count};
+    for (size_t i = 0, j = 0; find_shared_round(first, &i, second, &j); i++, j++)
+        APPEND(ratios, first.items[i].time / second.items[j].time);
+    bool share_no_round = ratios.count == 0;
+    for (size_t i = 0; share_no_round && i < first.count && i < second.count; i++)
+        APPEND(ratios, first.items[i].time / second.items[i].time);
+    return estimate_median(ratios);
 }
 
-enum verdict judge_ratio(struct estimate ratio) {
-    if (ratio.low > 1 && ratio.value > 1 + TIE_MARGIN)
-        return SECOND_IS_FASTER;
-    if (ratio.high < 1 && ratio.value < 1 / (1 + TIE_MARGIN))
-        return FIRST_IS_FASTER;
-    return TIE;
+void add_to_mean(struct mean_of_samples *mean, struct samples part, double weight) {
+    if (mean->weight == 0)
+        FOR_EACH (sample, part)
+            APPEND(mean->logs, (struct sample){sample->round, 0});
+    size_t shared = 0;
+    for (size_t i = 0, j = 0; find_shared_round(mean->logs, &i, part, &j); i++, j++)
+        mean->logs.items[shared++] = (struct sample){
+            part.items[j].round, mean->logs.items[i].time + weight * log(part.items[j].time)};
+    mean->logs.count = shared;
+    mean->weight += weight;
 }
 
-enum verdict judge_strictly(struct estimate ratio) {
-    if (ratio.high < 1 / (1 + TIE_MARGIN))
-        return FIRST_IS_FASTER;
-    return ratio.low > 1 + TIE_MARGIN ? SECOND_IS_FASTER : TIE;
+struct samples samples_of_mean(struct mean_of_samples mean) {
+    struct samples samples = {NEW(struct sample, mean.logs.count), 0, mean.logs.count};
+    FOR_EACH (sum, mean.logs)
+        APPEND(samples, (struct sample){sum->round, exp(sum->time / mean.weight)});
+    return samples;
+}
+
+enum verdict judge(struct estimate ratio) {
+    const double margin = 1 + TIE_MARGIN;
+    if (ratio.low > 1 && ratio.value > margin)
+        return VERDICT_SLOWER;
+    if (ratio.high < 1 && ratio.value < 1 / margin)
+        return VERDICT_FASTER;
+    return ratio.low >= 1 / margin && ratio.high <= margin ? VERDICT_TIE : VERDICT_INCONCLUSIVE;
 }

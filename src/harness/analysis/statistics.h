@@ -1,53 +1,48 @@
-/* Summaries of timings. All rest on order statistics, so that a few disturbed samples move nothing
- * and no distribution is assumed. */
+/* The one statistic behind every verdict. It rests on order statistics, so that a few disturbed
+ * samples move nothing and no distribution is assumed. */
 #ifndef HARNESS_STATISTICS_H
 #define HARNESS_STATISTICS_H
 
-#include <stddef.h>
+#include "harness/model/measurement.h"
 
-#define MAX_SAMPLES 1024
-
-/* Two builds of the same code differ by about this much, so a smaller difference is a tie whatever
- * the intervals say. */
+/* Two builds of the same code differ by about this much, so a smaller difference is no lead. */
 #define TIE_MARGIN 0.05
-
-/* Repeated timings of one thing: 1 to MAX_SAMPLES positive values, in any order and any unit. */
-struct samples {
-    const double *values;
-    size_t count;
-};
 
 /* An estimate and its 95% confidence interval. */
 struct estimate {
     double value, low, high;
 };
 
-struct summary {
-    double median;
-    double lower_quartile, upper_quartile;
-    double spread; /* the quartiles' distance as a fraction of the median */
-    double tail;   /* the 95th percentile */
+/* Of at least one positive number, which this sorts. Five give a confidence of 94%. Fewer say
+ * nothing about their own scatter, so the interval then reaches half as far again on either side.
+ */
+struct estimate estimate_median(struct numbers numbers);
+
+/* The median of first's time over second's, round by round, in which drift cancels. Samples that
+ * share no round are paired in order. */
+struct estimate estimate_ratio(struct samples first, struct samples second);
+
+/* A weighted geometric mean, taken round by round over the rounds that all its parts have. Start it
+ * zeroed. */
+struct mean_of_samples {
+    struct samples logs;
+    double weight;
 };
 
-struct summary summarize(struct samples samples);
+void add_to_mean(struct mean_of_samples *mean, struct samples part, double weight);
+struct samples samples_of_mean(struct mean_of_samples mean);
 
-/* Below six samples the interval is their whole range, and its confidence less than 95%. */
-struct estimate estimate_median(struct samples samples);
+/* What a ratio says about its first contender. */
+enum verdict {
+    VERDICT_FASTER,      /* by over TIE_MARGIN, and the interval leaves out 1 */
+    VERDICT_SLOWER,      /* likewise */
+    VERDICT_TIE,         /* the whole interval is within TIE_MARGIN */
+    VERDICT_INCONCLUSIVE /* it needs more samples, or a quieter machine */
+};
 
-/* The ratio of two medians. As a speed-up, `numerator` is the baseline. */
-struct estimate estimate_ratio(struct samples numerator, struct samples denominator);
+/* "faster", "slower", "tie", "inconclusive" */
+extern const char *const verdict_names[];
 
-/* The median of the ratios of samples taken side by side, in which drift cancels. The counts are
- * equal. */
-struct estimate estimate_paired_ratio(struct samples numerator, struct samples denominator);
-
-enum verdict { FIRST_IS_FASTER = -1, TIE = 0, SECOND_IS_FASTER = 1 };
-
-/* Judges first's time over second's. A difference is real when the interval leaves out 1 and the
- * estimate is beyond TIE_MARGIN. */
-enum verdict judge_ratio(struct estimate ratio);
-
-/* For one ratio among many, of which some will stray: the whole interval is beyond TIE_MARGIN. */
-enum verdict judge_strictly(struct estimate ratio);
+enum verdict judge(struct estimate ratio);
 
 #endif

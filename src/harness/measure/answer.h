@@ -2,24 +2,13 @@
 #ifndef HARNESS_ANSWER_H
 #define HARNESS_ANSWER_H
 
-#include "harness/measure/stage.h"
-
-/* Keeps what the reference expects of each row, for the next contender at the same task.
- * Start it zeroed. */
-struct checker {
-    struct cell task;
-    enum contender_kind kind;
-    struct ref_expectation expected[MAX_ROWS];
-};
-
-enum answer { ANSWER_RIGHT, ANSWER_WRONG, ANSWER_OUT_OF_MEMORY };
+#include "harness/measure/contender.h"
 
 /* Overwrites the room for the answer, so that no contender passes on another's. */
-void spoil_answer(const struct trial *trial);
+void spoil_answer(const struct call *call);
 
-/* Judges the trial's last step. */
-enum answer check_answer(struct checker *checker, struct trial *trial, struct ref_fault *fault);
-
-void checker_clear(struct checker *checker);
+/* Judges the call that the contender has just run. NULL if it was right, else what was wrong. What
+ * the reference expects is kept for the next contender at the same task. */
+const char *find_fault(const struct contender *contender, void *state, struct call *call);
 
 #endif

@@ -1,17 +1,15 @@
-#include "harness/measure/machine.h"
-#include "harness/workload/label.h"
+#include "harness/measure/build.h"
 
 #include "harness/measure/build_facts.h"
 #include "harness/measure/build_id.h"
+#include "harness/util/text.h"
 
 #include <topkp.h>
 
 struct build this_build(void) {
-    struct build build = {0};
-    copy_label(build.version, sizeof build.version, tkp_version());
-    copy_label(build.id, sizeof build.id, BUILD_ID);
-    copy_label(build.compiler, sizeof build.compiler, BUILD_COMPILER);
-    copy_label(build.flags, sizeof build.flags, BUILD_FLAGS);
-    copy_label(build.libraries, sizeof build.libraries, BUILD_LIBRARIES);
-    return build;
+    return (struct build){.version = tkp_version(),
+                          .id = BUILD_ID,
+                          .compiler = BUILD_COMPILER,
+                          .flags = printable(BUILD_FLAGS),
+                          .libraries = BUILD_LIBRARIES};
 }

@@ -1,50 +1,53 @@
-/* Whatever can be timed: a kernel of the library, a peer, or a bare pass over the row. */
+/* Whatever can be timed: a kernel of the library, a peer, a plug-in, or a bare pass over the row.
+ */
 #ifndef HARNESS_CONTENDER_H
 #define HARNESS_CONTENDER_H
 
-#include "harness/support/failure.h"
-#include "harness/workload/cell.h"
+#include "harness/measure/call.h"
+#include "harness/model/results.h"
+#include "harness/util/failure.h"
 
-/* One call's input, and the room for its answer. */
-struct call {
-    const struct cell *cell;
-    tkp_batch batch; /* contiguous rows */
-    tkp_params params;
-    const double *uniforms; /* one a row */
-    size_t width;           /* k clamped to the vocabulary, or the vocabulary if top-k is off */
-    int32_t *ids;           /* top-k: [rows][width]; a draw: one token a row */
-    void *out;              /* top-k: the logits of `ids`; else [rows][vocab], where a job has it */
-    size_t kept;            /* a peer's draw: the size of the set that it drew from */
-};
-
+/* Only `supports` runs in the main process. The rest run in a worker, which may crash. */
 struct contender {
-    const char *name;
-    const char *summary;
+    struct description description;
     enum contender_kind kind;
+    const char *lacks; /* the library that this build would need to run it; else NULL */
     bool (*supports)(const struct contender *self, const struct cell *cell);
     /* The state for the calls below; NULL on failure. */
     void *(*open)(const struct contender *self, const struct cell *cell, struct failure *failure);
-    void (*prepare)(void *state, const struct call *call); /* optional; before the clock starts */
-    bool (*run)(void *state, struct call *call);           /* the timed part */
+    /* Optional: after the rows are written, and before the clock starts. */
+    void (*prepare)(void *state, const struct call *call);
+    bool (*run)(void *state, struct call *call);     /* the timed part */
     void (*collect)(void *state, struct call *call); /* optional; copies the answer for checking */
     void (*close)(void *state);
-    const tkp_rule *rules; /* see contender_with_rules() */
-    size_t rule_count;
-    const struct peer *peer; /* of a peer */
+    const void *data; /* for its functions */
 };
 
-/* "auto", the kernels, the peers of this build, then the limits. False past the last. */
-bool contender_at(size_t index, struct contender *contender);
-bool contender_find(const char *name, struct contender *contender);
+struct contenders {
+    LIST_OF(const struct contender *);
+};
 
-/* Like contender_find(), but wrong usage, with the reason, if there is none. */
-bool contender_require(const char *name, struct contender *contender, struct failure *failure);
+/* For the files under contenders/: adds a copy of `contender`, described in these words. */
+struct contender *add_contender(struct contenders *contenders, struct contender contender,
+                                const char *name, const char *group, const char *summary);
+
+/* "auto", the kernels, the peers, the limits, then the plug-ins loaded so far. */
+struct contenders known_contenders(void);
+
+/* NULL for an unknown name. */
+const struct contender *find_contender(const char *name);
+
+/* Wrong usage, with the reason, unless this build can run a contender of that name. */
+bool require_contender(const char *name, struct failure *failure);
 
 /* Whether the cell's contender exists and has code for it. An empty slot is never timed. */
 bool cell_is_supported(const struct cell *cell);
 
-/* The library's "auto" under these rules, to add to a bench's `extras`. The cell's instruction set
- * overrides the rules'; "auto" there leaves it to them. */
-struct contender contender_with_rules(const char *name, const tkp_rule *rules, size_t rule_count);
+/* Adds the contenders of a shared library, or of a source file that this compiles first. */
+bool load_plugin(const char *path, struct failure *failure);
+
+/* Checks that the file is a build of libtopkp, so that a cell's `library` may name it, and
+ * describes it under its path, with its version as the summary. Each worker loads it for itself. */
+bool admit_library(const char *path, struct description *description, struct failure *failure);
 
 #endif

@@ -1,6 +1,31 @@
 benchmark_dep = dependency('benchmark', include_type: 'system')
 hwloc_dep = dependency('hwloc', version: '>=2.4', include_type: 'system')
-harness_deps += [benchmark_dep, hwloc_dep]
+needs = [benchmark_dep, hwloc_dep, reference_dep]
+
+sources = files(
+  'answer.c',
+  'build.c',
+  'caches.c',
+  'call.c',
+  'contender.c',
+  'core_kinds.c',
+  'placement.c',
+  'progress.c',
+  'repetition.c',
+  'request.c',
+  'rounds.c',
+  'schedule.c',
+  'stopwatch.c',
+  'timer.cpp',
+  'worker.c',
+)
+
+build_libraries = [
+  'SLEEF ' + sleef_dep.version(),
+  'Google Benchmark ' + benchmark_dep.version(),
+  'hwloc ' + hwloc_dep.version(),
+]
+subdir('contenders')
 
 build_flags = ['-O' + get_option('optimization')] + get_option('c_args')
 if get_option('cpp_args') != get_option('c_args')
@@ -13,18 +38,6 @@ if get_option('b_lto')
   build_flags += '-flto'
 endif
 
-build_libraries = [
-  'SLEEF ' + sleef_dep.version(),
-  'Google Benchmark ' + benchmark_dep.version(),
-  'hwloc ' + hwloc_dep.version(),
-]
-if with_highway
-  build_libraries += 'Highway ' + highway_deps[0].version()
-endif
-if llama_dep.found()
-  build_libraries += 'llama.cpp' # its pkg-config file does not carry the release
-endif
-
 build_facts = configuration_data()
 build_facts.set_quoted('BUILD_COMPILER', cc.get_id() + ' ' + cc.version())
 build_facts.set_quoted('BUILD_FLAGS', ' '.join(build_flags))
@@ -32,27 +45,9 @@ build_facts.set_quoted('BUILD_LIBRARIES', ', '.join(build_libraries))
 configure_file(output: 'build_facts.h', configuration: build_facts)
 
 # An edited kernel keeps its version number, so a build is known by the library's checksum.
-build_id = custom_target(
+sources += custom_target(
   input: topkp_static,
   output: 'build_id.h',
   command: [find_program('build_id.sh'), '@INPUT@'],
   capture: true,
-)
-
-harness_sources += [build_id] + files(
-  'answer.c',
-  'axes.c',
-  'bench.c',
-  'build.c',
-  'contender.c',
-  'grid.c',
-  'machine.c',
-  'plan.c',
-  'progress.c',
-  'reproduction.c',
-  'reproduction_text.c',
-  'schedule.c',
-  'stage.c',
-  'sweep.c',
-  'timer.cpp',
 )

@@ -8,28 +8,33 @@
 
 enum { BAR_WIDTH = 30, SECONDS_BETWEEN_LINES = 5 };
 
-struct progress progress_start(const char *activity) {
-    double now = clock_seconds();
-    return (struct progress){activity, now, now, isatty(STDERR_FILENO)};
+struct range part_of(struct range whole, double from, double to) {
+    double width = whole.high - whole.low;
+    return (struct range){whole.low + from * width, whole.low + to * width};
 }
 
-void progress_update(struct progress *progress, double done) {
+void show_progress(double done) {
+    static double started;
+    static double last_shown;
     double now = clock_seconds();
-    if (done <= 0 || (!progress->on_terminal && now - progress->last_shown < SECONDS_BETWEEN_LINES))
+    bool on_terminal = isatty(STDERR_FILENO);
+    if (started == 0)
+        started = last_shown = now;
+    if (done <= 0 || (!on_terminal && now - last_shown < SECONDS_BETWEEN_LINES))
         return;
-    progress->last_shown = now;
+    last_shown = now;
     done = fmin(done, 1);
-    long left = lround((now - progress->started) * (1 - done) / done);
-    progress_clear(progress);
-    fprintf(stderr, "%s: ", progress->activity);
-    if (progress->on_terminal)
+    long left = lround((now - started) * (1 - done) / done);
+    clear_progress();
+    fputs("measuring: ", stderr);
+    if (on_terminal)
         fprintf(stderr, "[%-*.*s] ", BAR_WIDTH, (int)(done * BAR_WIDTH),
                 "##############################");
     fprintf(stderr, "%.0f%%, %ld:%02ld left%s", 100 * done, left / 60, left % 60,
-            progress->on_terminal ? "" : "\n");
+            on_terminal ? "" : "\n");
 }
 
-void progress_clear(const struct progress *progress) {
-    if (progress->on_terminal)
+void clear_progress(void) {
+    if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
 }

@@ -2,20 +2,18 @@
 #ifndef HARNESS_PROGRESS_H
 #define HARNESS_PROGRESS_H
 
-#include <stdbool.h>
+#include "harness/model/cell.h"
 
-struct progress {
-    const char *activity;
-    double started, last_shown;
-    bool on_terminal;
-};
+/* A piece of work reports within its own part of the range from 0 to 1. */
+#define ALL_PROGRESS ((struct range){0, 1})
 
-struct progress progress_start(const char *activity);
+/* The part of `whole` between these two fractions of it. */
+struct range part_of(struct range whole, double from, double to);
 
-/* `done` runs from 0 to 1. */
-void progress_update(struct progress *progress, double done);
+/* The first call starts the clock. */
+void show_progress(double done);
 
-/* Clears the bar. Call it before printing anything else; a later update draws the bar again. */
-void progress_clear(const struct progress *progress);
+/* Call it before printing anything else; a later show_progress() draws the bar again. */
+void clear_progress(void);
 
 #endif

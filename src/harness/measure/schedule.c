@@ -1,126 +1,142 @@
 #include "harness/measure/schedule.h"
 
+#include "harness/measure/caches.h"
+#include "harness/measure/placement.h"
 #include "harness/measure/progress.h"
-#include "harness/measure/stage.h"
-#include "harness/support/order.h"
+#include "harness/measure/rounds.h"
+#include "harness/model/axis.h"
+#include "harness/util/text.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_GROUP = 48 };
+/* Cells are finished, and so can be saved, in portions that take about this long. */
+static const double portion_seconds = 1.5;
 
-/* Zero for cells that are measured in the same rounds. */
-static int compare_groups(const struct cell *a, const struct cell *b) {
-    const double keys[][2] = {
-        {(double)a->vocab, (double)b->vocab},
-        {(double)strcmp(a->dist, b->dist), 0},
-        {a->half, b->half},
-        {a->dtype, b->dtype},
-        {a->cache, b->cache},
-        {(double)a->batch, (double)b->batch},
-        {a->job, b->job},
-        {(double)a->k, (double)b->k},
-        {a->p, b->p},
-        {a->min_p, b->min_p},
-        {a->temperature, b->temperature},
-    };
-    return order_by_keys(keys, sizeof keys / sizeof *keys);
+static void describe(struct descriptions *descriptions, const struct description *description) {
+    if (!find_description(*descriptions, description->name))
+        APPEND(*descriptions, *description);
 }
 
-static int compare_items(const void *first, const void *second) {
-    const struct cell *a = &((const struct measurement *)first)->cell;
-    const struct cell *b = &((const struct measurement *)second)->cell;
-    const double keys[][2] = {
-        {compare_groups(a, b), 0},
-        {(double)a->threads, (double)b->threads},
-        {(double)strcmp(a->isa, b->isa), 0},
-        {(double)strcmp(a->contender, b->contender), 0},
-        {(double)a->bucket_count, (double)b->bucket_count},
-        {a->bucket_low, b->bucket_low},
-        {a->bucket_high, b->bucket_high},
-    };
-    return order_by_keys(keys, sizeof keys / sizeof *keys);
-}
-
-void schedule_order(struct grid *grid) {
-    if (grid->count)
-        qsort(grid->items, grid->count, sizeof *grid->items, compare_items);
+struct measurement *enter_cell(struct results *results, const struct cell *cell) {
+    const struct contender *contender = find_contender(cell->contender);
+    struct measurement *measurement = results_add(results, cell);
+    measurement->kind = contender->kind;
+    describe(&results->contenders, &contender->description);
+    describe(&results->distributions, &find_dist(cell->dist)->description);
+    return measurement;
 }
 
 /* Whole-row sorts cost about this much a logit on a current core, and the rest far less. */
-static double guess_call_seconds(const struct cell *cell, const struct machine *machine) {
+static double guess_call_seconds(const struct cell *cell) {
     const char *name = cell->contender;
-    bool sorts_row = strcmp(name, "sort") == 0 || strcmp(name, "std_sort") == 0;
-    double sorted = sorts_row ? (double)cell->vocab : 0;
+    double sorted =
+        same_text(name, "sort") || same_text(name, "std_sort") ? (double)cell->vocab : 0;
     if (strstr(name, "partial_sort") || strstr(name, "heap"))
         sorted = 3 * (double)cell->k;
-    double flush = cell->cache == CACHE_COLD ? 2e-11 * (double)flush_bytes(machine) : 0;
-    return (double)cell->batch * (6e-8 * sorted + 5e-10 * (double)cell->vocab) + flush;
+    return (double)cell->batch * (6e-8 * sorted + 5e-10 * (double)cell->vocab);
 }
 
-static double guess_seconds(const struct grid *grid, size_t index, const struct machine *machine,
-                            struct effort effort) {
-    const struct cell *cell = &grid->items[index].cell;
-    if (grid->items[index].outcome != OUTCOME_PENDING)
-        return 0;
-    double calls = (double)(effort.repetitions + 2) * (effort.all_rows ? MIN_ROWS : 1);
-    bool new_rows = index == 0 || !cell_same_rows(cell, &grid->items[index - 1].cell);
-    return fmax(effort.seconds, calls * guess_call_seconds(cell, machine)) +
-           (new_rows ? 1e-7 : 4e-9) * MIN_ROWS * (double)cell->vocab;
+static double seconds_for(const struct results *results, const struct cell *cell,
+                          struct effort effort) {
+    const struct measurement *known = results_find(results, cell);
+    double call =
+        is_timed(known) ? known->median * 1e-6 * (double)cell->batch : guess_call_seconds(cell);
+    double calls = effort.all_rows ? ceil(MIN_ROWS / (double)cell->batch) : 1;
+    double repetition = fmax(1.5 * effort.seconds, (calls + 1) * call);
+    if (cell->cache != CACHE_WARM)
+        repetition += flushing_seconds(2.5e-11 * (double)flush_bytes(&results->machine), effort);
+    return (double)effort.repetitions * repetition +
+           (is_timed(known) ? 0 : 2 * call + 1e-8 * (double)cell->vocab);
 }
 
-double schedule_seconds(const struct grid *grid, const struct machine *machine,
-                        struct effort effort) {
+double expected_seconds(const struct results *results, struct cells cells, struct effort effort) {
     double seconds = 0;
-    for (size_t index = 0; index < grid->count; index++)
-        seconds += guess_seconds(grid, index, machine, effort);
+    FOR_EACH (cell, cells)
+        seconds += seconds_for(results, cell, effort);
     return seconds;
 }
 
-static size_t group_size(const struct grid *grid, size_t first) {
-    const struct measurement *items = grid->items + first;
-    size_t size = 0;
-    while (first + size < grid->count && size < MAX_GROUP &&
-           items[size].outcome == OUTCOME_PENDING &&
-           compare_groups(&items[0].cell, &items[size].cell) == 0)
-        size++;
-    return size;
+/* Puts cells on the same rows together, and among those the ones to be compared. */
+static int order_for_measuring(const void *left, const void *right) {
+    const struct cell *a = &(*(struct measurement *const *)left)->cell;
+    const struct cell *b = &(*(struct measurement *const *)right)->cell;
+    int order = order_cells(a, b, axes_with_role(ROLE_ROWS));
+    order = order ? order : order_cells(a, b, axes_with_role(ROLE_TASK));
+    return order ? order : order_cells(a, b, ALL_AXES);
 }
 
-bool schedule_run(struct bench *bench, struct effort effort, struct grid *grid,
-                  const struct checkpoint *checkpoint, struct failure *failure) {
-    struct progress progress = progress_start("measuring");
-    double total = schedule_seconds(grid, &bench->machine, effort);
-    double done = 0;
+/* Each cell once, without those that have a fault or no room for more samples. */
+static struct measurements line_up(struct results *results, struct cells cells,
+                                   struct effort effort) {
+    struct measurements all = {0};
+    FOR_EACH (cell, cells)
+        APPEND(all, enter_cell(results, cell));
+    SORT(all, order_for_measuring);
+    struct measurements wanted = {0};
+    FOR_EACH (each, all)
+        if ((each == all.items || *each != each[-1]) && !(*each)->fault &&
+            (*each)->samples.count + effort.repetitions <= MAX_REPETITIONS)
+            APPEND(wanted, *each);
+    return wanted;
+}
+
+static int64_t next_round(const struct results *results) {
+    int64_t round = 0;
+    FOR_EACH (each, results->measurements)
+        if (is_timed(*each))
+            round = MAX(round, LAST((*each)->samples).round + 1);
+    return round;
+}
+
+static void warn_of_placement(const struct machine *machine, struct cells cells) {
+    int64_t threads = 0;
+    FOR_EACH (cell, cells)
+        threads = MAX(threads, cell->threads);
+    if (!machine->pinned)
+        fputs("note: the timed thread cannot be pinned here, so times may vary more\n", stderr);
+    if (machine->cpus == 1)
+        fputs("note: only one CPU is available, so any other work will disturb the times\n",
+              stderr);
+    if (threads > MAX(machine->cpus, 1))
+        fputs("note: --threads asks for more threads than there are CPUs\n", stderr);
+}
+
+bool measure_cells(struct bench *bench, struct cells cells, struct effort effort,
+                   struct range progress, struct failure *failure) {
+    struct results *results = bench->results;
+    struct measurements wanted = line_up(results, cells, effort);
+    int64_t first_round = next_round(results);
+    double total = 0;
+    FOR_EACH (each, wanted)
+        total += seconds_for(results, &(*each)->cell, effort);
+    if (!bench->has_begun)
+        warn_of_placement(&results->machine, cells);
+    bench->has_begun = true;
+    show_progress(progress.low);
+
     bool ok = true;
-    for (size_t first = 0; ok && first < grid->count; first++) {
-        size_t size = group_size(grid, first);
-        if (size == 0)
+    double done = 0;
+    double seconds = 0;
+    struct measurements portion = {0};
+    FOR_EACH (each, wanted) {
+        const struct cell *cell = &(*each)->cell;
+        const struct cell *next = each < &LAST(wanted) ? &each[1]->cell : NULL;
+        APPEND(portion, *each);
+        seconds += seconds_for(results, cell, effort);
+        if (next && order_cells(cell, next, axes_with_role(ROLE_ROWS)) == 0 &&
+            (seconds < portion_seconds || take_turns(cell, next)))
             continue;
-        for (size_t index = first; index < first + size; index++)
-            done += guess_seconds(grid, index, &bench->machine, effort);
-        ok = measure_cells(bench, effort, grid->items + first, size, failure) &&
-             (!checkpoint || checkpoint->reached(checkpoint->data, failure));
-        if (ok)
-            progress_update(&progress, done / total);
+        ok = measure_portion(results, portion, effort, first_round, failure) &&
+             (!bench->checkpoint || bench->checkpoint(bench, failure));
+        if (!ok)
+            break;
+        done += seconds;
+        show_progress(part_of(progress, 0, done / total).high);
+        portion.count = 0;
+        seconds = 0;
     }
-    progress_clear(&progress);
+    clear_progress();
     return ok;
-}
-
-bool report_wrong_answers(const struct measurement *items, size_t count, struct failure *failure) {
-    size_t wrong_kernels = 0;
-    for (const struct measurement *item = items; item < items + count; item++) {
-        if (item->outcome != OUTCOME_WRONG)
-            continue;
-        char name[CELL_NAME_SIZE];
-        cell_name(&item->cell, name);
-        fprintf(stderr, "wrong answer, not timed: %s: %s\n", name, item->fault);
-        wrong_kernels += item->kind != CONTENDER_PEER;
-    }
-    return wrong_kernels == 0 ||
-           fail(failure, "a kernel gave a wrong answer in %zu cells; run 'topkp check'",
-                wrong_kernels);
 }

@@ -2,7 +2,6 @@
 #ifndef HARNESS_TIMER_H
 #define HARNESS_TIMER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -12,16 +11,22 @@ extern "C" {
 /* A steady clock. */
 double clock_seconds(void);
 
+/* Learns about the machine, which can take a second. Call it once, before any worker starts. */
+void start_timer(void);
+
 struct timed_loop {
     void *subject;
     size_t iterations;
-    double mean_seconds; /* the result */
 };
 
-/* Runs each loop once, in random order. `iterate` returns the seconds that count, so that it can
- * put the row in place untimed. False if a loop did not run. */
-bool time_round(struct timed_loop *loops, size_t count, void (*warm_up)(void *subject),
-                double (*iterate)(void *subject));
+struct loop_steps {
+    void (*begin)(void *subject);
+    double (*iterate)(void *subject); /* returns the seconds that count */
+    void (*end)(void *subject);
+};
+
+/* Runs each loop once, in random order. */
+void run_loops(const struct timed_loop *loops, size_t count, struct loop_steps steps);
 
 #ifdef __cplusplus
 }

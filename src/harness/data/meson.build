@@ -1,0 +1,21 @@
+sources = files(
+  'datasets.c',
+  'entropy.c',
+  'foreign.c',
+  'generate.c',
+  'identify.c',
+  'layout.c',
+  'logits.c',
+  'npy.c',
+  'operations/destination.c',
+  'operations/edits.c',
+  'operations/listing.c',
+  'operations/operate.c',
+  'operations/parameters.c',
+  'operations/row_values.c',
+  'reader.c',
+  'safetensors.c',
+  'workload.c',
+  'writer.c',
+)
+needs = [reference_dep]

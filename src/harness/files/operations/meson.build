@@ -1,1 +1,0 @@
-harness_sources += files('destination.c', 'listing.c', 'operate.c', 'parameters.c')

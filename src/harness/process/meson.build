@@ -1,1 +1,0 @@
-harness_sources += files('child.c', 'worker.c')

@@ -1,0 +1,249 @@
+/* A report's tables of winners. */
+#include "harness/model/parse.h"
+#include "harness/render/sections.h"
+#include "harness/render/wording.h"
+
+#include <math.h>
+
+#define WINNERS_KEY "Times are µs a row. Against the runner-up, " VERDICT_MARKS_KEY
+
+/* The axes in which two series differ. */
+static axis_set differences(const struct series_findings *a, const struct series_findings *b) {
+    return axes_that_differ(&a->series.task, &b->series.task) & task_axes(&a->series.task);
+}
+
+/* NULL if there is none, or no series. */
+static const struct winner *winner_at(const struct series_findings *found, double value) {
+    for (size_t i = 0; found && i < found->winners.count; i++)
+        if (found->winners.items[i].value == value)
+            return &found->winners.items[i];
+    return NULL;
+}
+
+/* The one nearest to the job's usual k or p; NULL if there is none. */
+static const struct winner *everyday_winner(const struct series_findings *found) {
+    struct cell usual = usual_cell(found->series.task.job);
+    const struct winner *nearest = found->winners.items;
+    FOR_EACH (winner, found->winners)
+        if (fabs(winner->value - series_value(&usual)) <
+            fabs(nearest->value - series_value(&usual)))
+            nearest = winner;
+    return nearest;
+}
+
+static void add_winner_entry(struct document *document, const struct winner *winner) {
+    if (winner)
+        add_entry(document, "%s%s %5s",
+                  winner->runner_up.line ? verdict_mark(winner->runner_up.verdict) : "",
+                  winner->line->name, bare_time_text(winner->time.value));
+    else
+        add_empty_entries(document, 1);
+}
+
+static void add_ratio_entry(struct document *document, const struct comparand *other) {
+    add_entry(document, "%s", other->line ? ratio_text(other->ratio.value) : "");
+}
+
+static void add_named_ratio_entry(struct document *document, const struct comparand *other) {
+    if (other->line)
+        add_entry(document, "%s%s %s", verdict_mark(other->verdict), other->line->name,
+                  ratio_text(other->ratio.value));
+    else
+        add_empty_entries(document, 1);
+}
+
+static const char *over_limit_text(const struct series_findings *found,
+                                   const struct winner *winner) {
+    return found->limit ? ratio_text(winner->time.value / found->limit->median) : "";
+}
+
+static void add_everyday_row(struct document *document, const struct results *results,
+                             const struct series *series, const struct winner *winner) {
+    struct cells cells = {0};
+    add_cells_at(&cells, series, winner->line, winner->value);
+    struct cell warm = cells.items[0];
+    warm.cache = CACHE_WARM;
+    struct names parts = {0};
+    APPEND(parts, job_text(&warm));
+    APPEND(parts, unusual_phrases(&warm, AXIS_BIT(dist), ""));
+    APPEND(parts, running_text(results, &warm));
+    add_entry(document, "%s", join_text(", ", parts));
+    add_entry(document, "%s", number_text((double)warm.vocab));
+    add_entry(document, "%s", winner->line->name);
+    add_entry(document, "%s", bare_time_text(winner->time.value));
+    add_entry(document, "%s", microseconds_text(results_find(results, &warm)));
+    add_ratio_entry(document, winner->automatic.line == winner->line ? &(struct comparand){0}
+                                                                     : &winner->automatic);
+    add_named_ratio_entry(document, &winner->best_peer);
+}
+
+void word_everyday_jobs(struct document *document, const struct findings *findings) {
+    bool has_table = false;
+    FOR_EACH (found, findings->series) {
+        const struct winner *engine = everyday_winner(found);
+        if (found->series.task.cache != CACHE_ENGINE || !engine)
+            continue;
+        if (!has_table) {
+            add_heading(document, "everyday", "Everyday jobs, in an engine and warm");
+            add_text(document, "An engine samples once, right after the model has pushed all but "
+                               "the row out of the caches. Warm is the same call, repeated.");
+            add_table(document, "*job|*>logits|kernel|>engine µs|>warm µs|>auto in an engine|best "
+                                "peer in an engine");
+            has_table = true;
+        }
+        add_everyday_row(document, findings->results, &found->series, engine);
+    }
+}
+
+static bool shares_grid(const struct series_findings *a, const struct series_findings *b) {
+    return a->is_main && b->is_main && (differences(a, b) & ~AXIS_BIT(vocab)) == 0;
+}
+
+/* The grid of the main series that are like `first`, unless one of them comes before it. */
+static void add_grid(struct document *document, const struct findings *findings,
+                     const struct series_findings *first) {
+    struct {
+        LIST_OF(const struct series_findings *);
+    } columns = {0};
+    struct values values = {0};
+    FOR_EACH (found, findings->series) {
+        if (!shares_grid(found, first))
+            continue;
+        if (found < first)
+            return;
+        APPEND(columns, found);
+        FOR_EACH (winner, found->winners)
+            add_value(&values, (struct value){.number = winner->value});
+    }
+    const struct series *series = &first->series;
+    add_heading(document, "grid", "Winners: %s, %s", job_title(series->task.job),
+                rows_text(findings->results, &series->task));
+    add_table(document, "");
+    add_column(document, "*>", series->axis ? series->axis->title : "");
+    FOR_EACH (column, columns)
+        add_column(document, ">", phrases_of(&(*column)->series.task, AXIS_BIT(vocab)));
+    FOR_EACH (value, values) {
+        add_entry(document, "%s", series->axis ? number_text(value->number) : "");
+        FOR_EACH (column, columns)
+            add_winner_entry(document, winner_at(*column, value->number));
+    }
+}
+
+bool word_winner_grids(struct document *document, const struct findings *findings) {
+    size_t before = document->count;
+    FOR_EACH (found, findings->series)
+        if (found->is_main)
+            add_grid(document, findings, found);
+    if (document->count > before)
+        add_text(document, WINNERS_KEY);
+    return document->count > before;
+}
+
+static void add_winner_row(struct document *document, const struct results *results,
+                           const struct series_findings *found, const struct winner *winner) {
+    add_task_entries(document, results, &found->series.task);
+    add_entry(document, "%s", place_text(found->series.axis, winner->value));
+    add_entry(document, "%s", winner->line->name);
+    add_entry(document, "%s", time_text(winner->time.value));
+    add_named_ratio_entry(document, &winner->runner_up);
+    add_ratio_entry(document, &winner->automatic);
+    add_ratio_entry(document, &winner->heap);
+    add_entry(document, "%s", over_limit_text(found, winner));
+    add_named_ratio_entry(document, &winner->best_peer);
+}
+
+void word_winner_list(struct document *document, const struct findings *findings, bool main_ones) {
+    bool has_table = false;
+    FOR_EACH (found, findings->series) {
+        if (found->is_main != main_ones || found->winners.count == 0)
+            continue;
+        if (!has_table) {
+            add_heading(document, main_ones ? "winners" : "others", "%s",
+                        main_ones ? "Winners" : "Other jobs, rows and settings");
+            add_text(document, "Times are for one row, and each ratio is a time over the winner's. "
+                               "The limit is a bare pass over the row. " VERDICT_MARKS_KEY);
+            add_table(document, TASK_TITLES
+                      "|*at|winner|>time|runner-up|>auto|>partial_sort|>over limit|best peer");
+            has_table = true;
+        }
+        FOR_EACH (winner, found->winners)
+            add_winner_row(document, findings->results, found, winner);
+    }
+}
+
+static void add_throughput_entries(struct document *document, const struct cell *task,
+                                   const char *name, double time) {
+    add_entry(document, "%s %s", name, time_text(time));
+    add_entry(document, "%.1f", gigabytes_a_second(task, time));
+    add_entry(document, "%.3f", nanoseconds_a_logit(task, time));
+}
+
+void word_throughput(struct document *document, const struct findings *findings) {
+    bool has_table = false;
+    FOR_EACH (found, findings->series) {
+        const struct cell *task = &found->series.task;
+        const struct winner *winner = everyday_winner(found);
+        if (!winner || !found->limit || !(found->is_main || task->cache == CACHE_ENGINE))
+            continue;
+        if (!has_table) {
+            add_heading(document, "throughput", "Beside the limit");
+            add_text(document, "No kernel can beat the limit: a bare pass that only reads the row, "
+                               "or takes one exp of each logit, or copies it, as the job needs.");
+            add_table(document, TASK_TITLES "|*at|>winner|>GB/s|>ns a logit|>limit|>its GB/s|"
+                                            ">its ns a logit|>over limit");
+            has_table = true;
+        }
+        add_task_entries(document, findings->results, task);
+        add_entry(document, "%s", place_text(found->series.axis, winner->value));
+        add_throughput_entries(document, task, winner->line->name, winner->time.value);
+        add_throughput_entries(document, task, found->limit->cell.contender, found->limit->median);
+        add_entry(document, "%s", over_limit_text(found, winner));
+    }
+}
+
+/* The same task in another sweep, where each machine's best instruction set counts as the same. */
+static const struct series_findings *counterpart(const struct findings *findings, struct cell task,
+                                                 const char *best_isa) {
+    if (same_text(task.isa, best_isa))
+        task.isa = best_isa_of(&findings->results->machine);
+    axis_set which = task_axes(&task);
+    FOR_EACH (found, findings->series)
+        if (order_cells(&found->series.task, &task, which) == 0)
+            return found;
+    return NULL;
+}
+
+static void add_overview_rows(struct document *document, struct sweeps sweeps,
+                              const struct results *first, const struct series_findings *found) {
+    struct {
+        LIST_OF(const struct series_findings *);
+    } columns = {0};
+    FOR_EACH (findings, sweeps)
+        APPEND(columns, counterpart(findings, found->series.task, best_isa_of(&first->machine)));
+    FOR_EACH (winner, found->winners) {
+        add_task_entries(document, first, &found->series.task);
+        add_entry(document, "%s", place_text(found->series.axis, winner->value));
+        FOR_EACH (column, columns)
+            add_winner_entry(document, winner_at(*column, winner->value));
+    }
+}
+
+void word_overview(struct document *document, struct sweeps sweeps) {
+    const struct findings *first = sweeps.items;
+    if (!first || sweeps.count < 2)
+        return;
+    add_heading(document, "title", "%zu sweeps", sweeps.count);
+    add_table(document, ORIGIN_TITLES "|machine");
+    FOR_EACH (findings, sweeps) {
+        add_origin_entries(document, findings->results);
+        add_entry(document, "%s", machine_state_names[findings->steadiness.state]);
+    }
+    add_heading(document, "overview", "The winner in each, at the first sweep's points");
+    add_table(document, TASK_TITLES "|*at");
+    FOR_EACH (findings, sweeps)
+        add_column(document, ">", findings->results->label);
+    FOR_EACH (found, first->series)
+        if (found->is_main || found->series.task.cache == CACHE_ENGINE)
+            add_overview_rows(document, sweeps, first->results, found);
+    add_text(document, WINNERS_KEY);
+}

@@ -1,1 +1,0 @@
-harness_sources += files('fields.c', 'published.c', 'read.c', 'times.c', 'write.c')

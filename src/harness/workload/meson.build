@@ -1,1 +1,0 @@
-harness_sources += files('cell.c', 'generate.c', 'label.c', 'number_list.c', 'workload.c')

@@ -1,0 +1,1 @@
+programs = ['contenders', 'repetition', 'schedule']

@@ -1,0 +1,2 @@
+programs = ['search', 'tune']
+fuzzers = {'axes': []}
