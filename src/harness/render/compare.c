@@ -102,10 +102,13 @@ void word_comparison(struct document *document, const struct comparison *compari
     add_cells(document, comparison, every_cell);
     add_text(document,
              "Cells in both: %s. Faster: %s. Slower: %s. Tie: %s. Inconclusive: %s. A tie is known "
-             "to be within 5%%, and the intervals allow %s for noise.",
+             "to be within 5%%.",
              count_text(comparison->cells.count), count_text(verdicts[VERDICT_FASTER]),
              count_text(verdicts[VERDICT_SLOWER]), count_text(verdicts[VERDICT_TIE]),
-             count_text(verdicts[VERDICT_INCONCLUSIVE]), percent_text(comparison->noise));
+             count_text(verdicts[VERDICT_INCONCLUSIVE]));
+    if (comparison->noise > 0)
+        add_text(document, "Every interval allows %s for the noise between runs.",
+                 percent_text(comparison->noise));
     if (comparison->unseen)
         add_text(document,
                  "Intervals wide enough to hide a regression: %s. --all lists every cell.",

@@ -86,9 +86,9 @@ void word_everyday_jobs(struct document *document, const struct findings *findin
         if (!has_table) {
             add_heading(document, "everyday", "Everyday jobs, in an engine and warm");
             add_text(document, "An engine samples once, right after the model has pushed all but "
-                               "the row out of the caches. Warm is the same call, repeated.");
-            add_table(document, "*job|*>logits|kernel|>engine µs|>warm µs|>auto in an engine|best "
-                                "peer in an engine");
+                               "the row out of the caches. Warm is the same call, repeated. A "
+                               "ratio is a time in an engine over the winner's.");
+            add_table(document, "*job|*>logits|winner|>engine µs|>warm µs|>auto|best peer");
             has_table = true;
         }
         add_everyday_row(document, findings->results, &found->series, engine);
@@ -187,8 +187,8 @@ void word_throughput(struct document *document, const struct findings *findings)
             continue;
         if (!has_table) {
             add_heading(document, "throughput", "Beside the limit");
-            add_text(document, "No kernel can beat the limit: a bare pass that only reads the row, "
-                               "or takes one exp of each logit, or copies it, as the job needs.");
+            add_text(document, "The limit is the time of a bare pass that only reads the row, or "
+                               "takes one exp of each logit, or copies it, as the job needs.");
             add_table(document, TASK_TITLES "|*at|>winner|>GB/s|>ns a logit|>limit|>its GB/s|"
                                             ">its ns a logit|>over limit");
             has_table = true;
