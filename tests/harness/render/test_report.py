@@ -68,7 +68,9 @@ def test_the_page_leads_with_the_answer_and_needs_no_other_file(topkp, sweep):
     assert places == sorted(places)
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert len(page.plots) >= 3
-    for explained in ("topkp is a C library", "a heap of the best k", "GB/s", "ns a logit"):
+    kernels = json.loads(topkp("list", "--json").stdout)["kernels"]
+    (heap,) = (kernel["summary"] for kernel in kernels if kernel["name"] == "partial_sort")
+    for explained in ("topkp is a C library", heap, "GB/s", "ns a logit"):
         assert explained in page.text
     assert "The rows of logits are synthetic." in page.text
     with (sweep / "report.csv").open() as file:
