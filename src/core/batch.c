@@ -69,7 +69,7 @@ struct run {
     const tkp_batch *batch;
     row_operation operation;
     const void *arguments;
-    atomic_size_t next_row; /* rows differ in cost, so threads take them one at a time */
+    atomic_size_t next_row; /* rows differ in cost, so threads take them a turn at a time */
     _Atomic uint64_t first_bad;
 };
 
@@ -89,11 +89,18 @@ static void run_row(struct run *run, struct job *job, size_t index) {
         ;
 }
 
+/* Reading the clock or sharing a counter costs as much as a short row, so a turn has many. */
+static size_t rows_a_turn(const tkp_batch *batch) { return batch->vocab <= TILE_SIZE ? 64 : 1; }
+
 static void take_rows(void *argument, size_t thread) {
     struct run *run = argument;
     struct job *job = job_of_thread(run->context, thread);
-    for (size_t index = run->next_row++; index < run->batch->rows; index = run->next_row++)
-        run_row(run, job, index);
+    size_t rows = run->batch->rows;
+    size_t turn = rows_a_turn(run->batch);
+    for (size_t first; (first = atomic_fetch_add(&run->next_row, turn)) < rows;) {
+        for (size_t index = first; index < smaller(first + turn, rows); index++)
+            run_row(run, job, index);
+    }
 }
 
 static double seconds_now(void) {
@@ -115,7 +122,7 @@ static void run_rows(struct run *run) {
     for (size_t done = 1; done <= rows; done++) {
         run_row(run, job, done - 1);
         size_t left = rows - done;
-        if (may_share && left > 1 &&
+        if (may_share && left > 1 && done % rows_a_turn(run->batch) == 0 &&
             (seconds_now() - start) * (double)left > SECONDS_WORTH_SHARING * (double)done) {
             run->next_row = done;
             tkp_on_each_thread(run->context, take_rows, run);

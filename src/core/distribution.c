@@ -4,8 +4,9 @@
 
 HOT tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
                                      const tkp_params *params, struct distribution *distribution) {
-    *distribution = (struct distribution){
-        tkp_keeps_all(params, job->row.vocab), {0, inverse_of(params->temperature)}, params->ties};
+    bool is_whole_row = !is_short(&job->row) && tkp_keeps_all(params, job->row.vocab);
+    *distribution =
+        (struct distribution){is_whole_row, {0, inverse_of(params->temperature)}, params->ties};
     if (distribution->is_whole_row)
         return tkp_survey(job, &distribution->weighing.best);
     TRY(tkp_filter(context, job, params));

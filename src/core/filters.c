@@ -46,7 +46,7 @@ static void keep_best(struct job *job, size_t k, tkp_ties ties) {
 tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) {
     struct tokens *tokens = &job->tokens;
     TRY(list_at_least(context, job, k));
-    if (!tokens->ranked) {
+    if (!tokens->ranked && tokens->count > 1) {
         /* Sorting a few tokens too many is cheaper than selecting first. */
         if (tokens->count > k + k / 4 + 2 * LINE_SIZE)
             keep_best(job, k, TKP_TIES_EXACT);
@@ -59,9 +59,7 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
 HOT tkp_status tkp_survey(struct job *job, float *best) {
     finish_edits(job);
     *best = best_of_row(job);
-    if (isnan(*best))
-        return TKP_ERROR_ROW_NAN;
-    return *best > -INFINITY ? TKP_OK : TKP_ERROR_ROW_MASKED;
+    return status_of_best(*best);
 }
 
 /* Makes the list exactly the tokens that tie with or beat its k-th. */
@@ -150,6 +148,9 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
             prefer_higher_ids(job, cut.count);
         else
             job->ops->trim(tokens, cut, TKP_TIES_EXACT);
+    } else if (is_short(&job->row)) {
+        finish_edits(job);
+        TRY(status_of_list(job, job->ops->short_top_k(job, job->row.vocab)));
     } else {
         float best;
         TRY(tkp_survey(job, &best));

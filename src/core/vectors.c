@@ -3,15 +3,20 @@
 #include "core/error.h"
 #include "core/filters.h"
 
+static tkp_status long_softmax(struct job *job, float *out) {
+    struct weighing weighing = {.inverse_temperature = 1};
+    TRY(tkp_survey(job, &weighing.best));
+    job->ops->softmax(&job->row, weighing, 0, out);
+    return TKP_OK;
+}
+
 static tkp_status softmax_row(const tkp_context *context, struct job *job, size_t index,
                               const void *arguments) {
     (void)context;
     float *out = output_row(*(const struct output_rows *)arguments, index);
-    struct weighing weighing = {.inverse_temperature = 1};
-    tkp_status status = tkp_survey(job, &weighing.best);
-    if (status == TKP_OK) {
-        job->ops->softmax(&job->row, weighing, 0, out);
-    } else {
+    tkp_status status =
+        is_short(&job->row) ? job->ops->short_softmax(&job->row, out) : long_softmax(job, out);
+    if (status != TKP_OK) {
         for (size_t i = 0; i < job->row.vocab; i++)
             out[i] = NAN;
     }

@@ -93,6 +93,8 @@ struct primitives {
                           size_t vocab);
     float (*find_maxima)(struct job *job, float *groups, size_t group_count);
     float (*stored_maxima)(struct job *job, float *groups, size_t group_count);
+    tkp_status (*short_top_k)(struct job *job, size_t k);
+    tkp_status (*short_softmax)(const struct row *row, float *out);
     size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
     tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
     float (*floor_of_best)(struct job *job, float *values, size_t count, size_t k, size_t slack);
@@ -141,6 +143,8 @@ static inline struct cut whole_list(const struct tokens *tokens) {
 }
 
 static inline float best_of_list(struct job *job) {
+    if (job->tokens.count == 1)
+        return job->tokens.logits[0];
     struct weighing known = job->tokens.weighing;
     return known.inverse_temperature != 0 ? known.best : job->ops->extent(&job->tokens).highest;
 }
@@ -164,6 +168,13 @@ static inline uint64_t row_mass(const struct job *job, struct weighing weighing)
 static inline float best_of_row(struct job *job) {
     _Alignas(64) float groups[LINE_SIZE];
     return job->ops->find_maxima(job, groups, LINE_SIZE);
+}
+
+/* The status of a row with this largest logit, which is NaN if it holds one. */
+static inline tkp_status status_of_best(float best) {
+    if (best > -INFINITY)
+        return TKP_OK;
+    return isnan(best) ? TKP_ERROR_ROW_NAN : TKP_ERROR_ROW_MASKED;
 }
 
 /* The status of a row whose largest logit, from find_maxima(), is not above -inf. */

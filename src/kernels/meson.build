@@ -21,6 +21,7 @@ primitives = files(
   'primitives/open.c',
   'primitives/patches.c',
   'primitives/rank.c',
+  'primitives/short.c',
   'primitives/softmax.c',
   'primitives/survey.c',
   'primitives/table.c',

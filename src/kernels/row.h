@@ -27,6 +27,8 @@ struct row {
  */
 void tkp_row_open(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
 
+static inline bool is_short(const struct row *row) { return row->tiles == 1; }
+
 /* The dtype of the caller's logits. */
 static inline tkp_dtype stored_dtype(const struct row *row) {
     return row->dtype == EDITED ? row->edits->dtype : row->dtype;

@@ -80,6 +80,8 @@ HOT static bool top_k_unpatched(struct job *job, size_t k) {
 }
 
 HOT static tkp_status top_k(struct job *job, size_t k) {
+    if (is_short(&job->row))
+        return job->ops->short_top_k(job, k);
     float *groups = job->scratch[1];
     size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * k);
     float best = job->ops->find_maxima(job, groups, group_count);
@@ -193,8 +195,21 @@ HOT_TOP_P static bool cut_above(struct job *job, struct weighing weighing, doubl
     return verdict == SETTLED;
 }
 
+/* Weighing all of a short row costs less than choosing a floor. */
+OUT_OF_LINE static tkp_status short_top_p(struct job *job, double p, float inverse_temperature,
+                                          struct cut *nucleus) {
+    tkp_status status = job->ops->short_top_k(job, job->row.vocab);
+    if (job->tokens.count > 0) {
+        job->ops->weigh(&job->tokens, weighing_of_list(job, inverse_temperature));
+        *nucleus = job->ops->cut_by_mass(job, nucleus_mass(p, job->tokens.mass));
+    }
+    return status;
+}
+
 HOT static tkp_status top_p(struct job *job, double p, float inverse_temperature,
                             struct cut *nucleus) {
+    if (is_short(&job->row))
+        return short_top_p(job, p, inverse_temperature, nucleus);
     size_t groups = groups_for(&job->row, GROUPS_FOR_TOP_P);
     struct weighing weighing = {job->ops->find_maxima(job, job->scratch[1], groups),
                                 inverse_temperature};

@@ -76,6 +76,38 @@ static void test_batches_on_several_threads(void **state) {
     for_each_kernel_with(2, try_any_batch, &rng);
 }
 
+/* Threads take short rows many at a time, and the last turn is not full. */
+static void test_short_rows_on_several_threads(void **state) {
+    (void)state;
+    struct rng rng = {test_seed()};
+    tkp_options options = TKP_OPTIONS_INIT;
+    options.threads = 3;
+    struct workload workload = make_workload(&rng, 10001, 50);
+    assert_equals_row_by_row(test_context(&options), &workload);
+}
+
+static void softmax_ignores_padding(tkp_context *context, const void *data) {
+    enum { LONGEST_SHORT = 256, PADDED = 300 };
+    float row[PADDED];
+    float wanted[PADDED];
+    float found[PADDED];
+    for (size_t vocab = 1; vocab <= LONGEST_SHORT; vocab++) {
+        for (size_t id = 0; id < PADDED; id++)
+            row[id] = id < vocab ? ((const float *)data)[vocab + id] : -INFINITY;
+        tkp_batch batch = {.logits = row, .rows = 1, .vocab = PADDED};
+        assert_int_equal(tkp_softmax(context, &batch, wanted, 0, NULL), TKP_OK);
+        batch.vocab = vocab;
+        assert_int_equal(tkp_softmax(context, &batch, found, 0, NULL), TKP_OK);
+        assert_memory_equal(found, wanted, vocab * sizeof *found);
+    }
+}
+
+/* Short rows take their own way through the library. */
+static void test_masked_padding_changes_no_bit_of_a_softmax(void **state) {
+    (void)state;
+    for_each_kernel(softmax_ignores_padding, ordinary_logits(test_seed(), 512));
+}
+
 static pthread_t calling_thread;
 static atomic_bool other_thread_wrote;
 static size_t page_size;
@@ -224,6 +256,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(test_batches_on_one_thread),
         TEST(test_batches_on_several_threads),
+        TEST(test_short_rows_on_several_threads),
+        TEST(test_masked_padding_changes_no_bit_of_a_softmax),
         TEST(test_other_threads_take_rows),
         TEST(test_bad_rows_leave_the_others_alone),
         TEST(test_apply_in_place_spares_the_padding),

@@ -76,14 +76,6 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, struct tiling tiling, const uint32
     return count;
 }
 
-/* NaN is a hit. */
-VEC_INLINE size_t append_hits(vf values, vu ids, vf floor, struct tokens to) {
-    unsigned hits = vm_lanes(vf_not_less(values, floor));
-    vf_compress(to.logits + to.count, hits, values);
-    vu_compress(to.ids + to.count, hits, ids);
-    return to.count + vec_count(hits);
-}
-
 VEC_INLINE vu ids_from(struct tiling tiling, size_t place) {
     return vu_lane_numbers() - (uint32_t)tiling.lead + (uint32_t)place;
 }

@@ -45,35 +45,35 @@ VEC_INLINE vf multiply_add(vf a, vf b, vf c, bool fused) {
  * of steps fills the processor's queues and leaves half of the arithmetic units idle. */
 #define ABREAST ((size_t)(VEC_LANES == 16 ? 8 : 4))
 
-/* Turns ABREAST vectors of distances below the best into weights: that whole power of two, times
- * the minimax polynomial of degree 5 for the rest, among those that give the best token exactly 1.
- * With `fused`, the bits are the same on every instruction set. */
-VEC_INLINE void polynomial_weights(vf *values, struct estimator estimator, float least_power,
-                                   bool fused) {
+/* Turns up to ABREAST vectors of distances below the best into weights: that whole power of two,
+ * times the minimax polynomial of degree 5 for the rest, among those that give the best token
+ * exactly 1. With `fused`, the bits are the same on every instruction set. */
+VEC_INLINE void polynomial_weights(vf *values, size_t count, struct estimator estimator,
+                                   float least_power, bool fused) {
     static const float terms[] = {0.00132647273F, 0.00967151299F, 0.0555073358F,
                                   0.240222424F,   0.693147004F,   1};
     vf slope = vf_splat(estimator.slope);
     vf biased[ABREAST];
     vf rest[ABREAST];
     UNROLL(16)
-    for (size_t i = 0; i < ABREAST; i++) {
+    for (size_t i = 0; i < count; i++) {
         values[i] = vf_max(values[i], vf_splat(least_power / estimator.slope));
         biased[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS), fused);
     }
     UNROLL(16)
-    for (size_t i = 0; i < ABREAST; i++) {
+    for (size_t i = 0; i < count; i++) {
         rest[i] = multiply_add(values[i], slope, FINE_BIAS - biased[i], fused);
         values[i] = vf_splat(terms[0]);
     }
     UNROLL(16)
     for (size_t term = 1; term < sizeof terms / sizeof *terms; term++) {
         UNROLL(16)
-        for (size_t i = 0; i < ABREAST; i++)
+        for (size_t i = 0; i < count; i++)
             values[i] =
                 vf_loaded_once(multiply_add(values[i], rest[i], vf_splat(terms[term]), fused));
     }
     UNROLL(16)
-    for (size_t i = 0; i < ABREAST; i++)
+    for (size_t i = 0; i < count; i++)
         values[i] = vf_from_bits(vf_bits(values[i]) + (vf_bits(biased[i]) << 23));
 }
 

@@ -81,7 +81,7 @@ VEC_INLINE vf estimated_batch(tkp_dtype dtype, const struct view *view, size_t f
             weights[done + i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
         }
         if (fine)
-            polynomial_weights(weights + done, estimator, LEAST_POWER, false);
+            polynomial_weights(weights + done, ABREAST, estimator, LEAST_POWER, false);
         UNROLL(16)
         for (size_t i = 0; i < ABREAST; i++)
             weights[done + i] = vf_or_zero(counts[i], weights[done + i]);

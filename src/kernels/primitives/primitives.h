@@ -29,6 +29,13 @@ float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_coun
 /* The same for the caller's logits, whatever their edits. */
 float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count);
 
+/* All that a top-k slot must do, for a short row. */
+tkp_status PER_ISA(tkp_short_top_k)(struct job *job, size_t k);
+
+/* The softmax of a short row without edits. Returns the row's status, and leaves `out` alone if it
+ * is bad. */
+tkp_status PER_ISA(tkp_short_softmax)(const struct row *row, float *out);
+
 /* Copies up to `lines` lines, spread over the row, as float32 with NaN as -inf. Returns how many
  * logits that is. */
 size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *sample);
@@ -117,6 +124,14 @@ VEC_INLINE void load_batch(const float *from, vf *batch) {
     UNROLL(16)
     for (size_t i = 0; i < BATCH_VECTORS; i++)
         batch[i] = vf_load(from + i * VEC_LANES);
+}
+
+/* Appends the lanes that reach `floor` or are NaN, and returns the new count. */
+VEC_INLINE size_t append_hits(vf values, vu ids, vf floor, struct tokens to) {
+    unsigned hits = vm_lanes(vf_not_less(values, floor));
+    vf_compress(to.logits + to.count, hits, values);
+    vu_compress(to.ids + to.count, hits, ids);
+    return to.count + vec_count(hits);
 }
 
 /* Lets loops over a list run on to `vectors` whole vectors. */

@@ -4,7 +4,7 @@
  * logits quantised finely enough that few collide, and insertion mends those. If too many do,
  * further passes over the exact keys finish the job, so the worst case is linear. */
 #include "kernels/keys.h"
-#include "kernels/primitives/primitives.h"
+#include "kernels/primitives/counting.h"
 
 #define SHORT_LIST ((size_t)(VEC_LANES > 1 ? 12 * VEC_LANES + 32 : 24))
 
@@ -23,14 +23,7 @@ static void rank_short(struct tokens *tokens) {
     pad_list(tokens->logits, count, -INFINITY);
     for (size_t i = 0; i < count; i += VEC_LANES) {
         vf own = vf_load(tokens->logits + i);
-        vu counts[4] = {vu_zero(), vu_zero(), vu_zero(), vu_zero()};
-        for (size_t other = 0; other < count; other += 4) {
-            UNROLL(16)
-            for (size_t j = 0; j < 4; j++)
-                counts[j] =
-                    vu_increment(vf_greater(vf_splat(tokens->logits[other + j]), own), counts[j]);
-        }
-        vu_store(above + i, (counts[0] + counts[1]) + (counts[2] + counts[3]));
+        vu_store(above + i, count_above(tokens->logits, count, own));
         vf_store(logits + i, own);
         vu_store(ids + i, vu_load(tokens->ids + i));
     }
