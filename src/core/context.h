@@ -7,7 +7,7 @@
 
 /* The code and data that an everyday call touches, and what two kinds of call add. */
 struct footprint {
-    struct memory_range common[12], top_p, edits;
+    struct memory_range common[13], top_p, edits;
 };
 
 struct tkp_context {

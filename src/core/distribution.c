@@ -51,7 +51,7 @@ HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
                                    const tkp_params *params, double uniform, int32_t *token) {
     if (tkp_keeps_nucleus(params, job->row.vocab)) {
         struct cut nucleus;
-        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature),
+        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature), &uniform,
                              &nucleus));
         *token = draw_from_nucleus(job, nucleus, uniform);
     } else {

@@ -32,7 +32,9 @@ HOT static tkp_status list_at_least(const tkp_context *context, struct job *job,
 }
 
 HOT tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                                float inverse_temperature, struct cut *nucleus) {
+                                float inverse_temperature, const double *uniform,
+                                struct cut *nucleus) {
+    job->uniform = uniform;
     const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, p);
     finish_edits(job);
     return status_of_list(job, kernel->top_p(job, p, inverse_temperature, nucleus));
@@ -143,7 +145,7 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
         }
     } else if (params->top_p < 1) {
         struct cut cut;
-        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(temperature), &cut));
+        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(temperature), NULL, &cut));
         if (params->ties == TKP_TIES_KEEP)
             prefer_higher_ids(job, cut.count);
         else

@@ -26,9 +26,10 @@ bool tkp_keeps_all(const tkp_params *params, size_t vocab);
 /* Whether the kept tokens and their weights are just what tkp_find_nucleus() gives. */
 bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab);
 
-/* Runs the top-p kernel, and leaves its list untrimmed. */
+/* Runs the top-p kernel, and leaves its list untrimmed. With a uniform, the cut is only sure to
+ * draw the right token. */
 tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                            float inverse_temperature, struct cut *nucleus);
+                            float inverse_temperature, const double *uniform, struct cut *nucleus);
 
 /* Finds the best logit and the job's maxima. */
 tkp_status tkp_survey(struct job *job, float *best);

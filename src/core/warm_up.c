@@ -30,6 +30,7 @@ void tkp_note_footprint(tkp_context *context) {
                 range_of(job, offsetof(struct job, row.edges)),
                 range_of(context->ops, sizeof *context->ops),
                 start_of_function(code->exp, EXP_BYTES),
+                code->tables,
                 range_of(job->tokens.logits, SHORT_LIST_BYTES),
                 range_of(job->tokens.ids, SHORT_LIST_BYTES),
                 range_of(job->tokens.weights, SHORT_LIST_BYTES),

@@ -36,6 +36,7 @@ static void *take(char **next, size_t size) {
 struct job *tkp_job_in(void *memory, size_t vocab) {
     char *next = memory;
     struct job *job = take(&next, sizeof *job);
+    job->uniform = NULL;
     job->maxima = take(&next, maxima_size(vocab));
     job->edits.patches.maxima = take(&next, maxima_size(vocab));
     job->edits.patches.bits = take(&next, bits_size(vocab));

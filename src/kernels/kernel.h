@@ -44,6 +44,9 @@ struct job {
     float *maxima;        /* each tile's largest logit, after find_maxima() */
     void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
     struct bucket_scale buckets;
+    /* Where top-p only has to draw: the uniform. Any cut that draws the nucleus's token will then
+     * do. */
+    const double *uniform;
     struct row row;
     struct edits edits; /* the row's, if it has any */
 };
@@ -78,7 +81,7 @@ enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 
 /* Where an instruction set's hot code lies. */
 struct hot_code {
-    struct memory_range first, list, top_p, edits;
+    struct memory_range first, list, top_p, edits, tables;
     void (*exp)(void); /* SLEEF's; not to be called */
 };
 
@@ -109,6 +112,7 @@ struct primitives {
                                     struct weighing weighing, float ceiling,
                                     enum precision precision);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
+    bool (*draw_holds)(const struct tokens *tokens, struct cut cut, double uniform, uint64_t more);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
     size_t (*count_unmasked)(const struct row *row);
     double (*total_weight)(const struct row *row, struct weighing weighing);

@@ -64,9 +64,13 @@ static inline float logit_of_mass(struct weighing weighing, double mass) {
                    rough_log((float)(mass / UNIT_MASS)) / weighing.inverse_temperature);
 }
 
-/* The other way round, within 7%: a straight line between powers of two. */
+/* The other way round: a straight line between powers of two. It is up to
+ * 7% too high, and this margin covers the roundings that could leave it too low. */
+#define ROUGH_MASS_MARGIN 1.001
+
 static inline double rough_mass_at(struct weighing weighing, float logit) {
-    double power = ((double)logit - weighing.best) * weighing.inverse_temperature / LN_2;
+    double power = (logit < weighing.best ? (double)logit - weighing.best : 0) *
+                   weighing.inverse_temperature / LN_2;
     return tkp_bits_float((uint32_t)(at_least(power + MASS_BITS + 127, 1) * 0x1p23));
 }
 

@@ -88,7 +88,7 @@ configure_file(
 
 kernel_objects += static_library(
   'kernels',
-  ['records.c', 'table.c'],
+  ['lanes.c', 'records.c', 'table.c'],
   c_args: library_args,
   kwargs: library_options,
 ).extract_all_objects(recursive: false)

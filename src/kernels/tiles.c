@@ -28,6 +28,9 @@
 /* A tile is light if, at its heaviest, this many like it weigh no more than top-p may drop. */
 #define LIGHT_TILES 48
 
+/* A draw from a shorter list than this is usually settled by a rough bracket. */
+#define ROUGH_HEAD_TO_DRAW 1024
+
 /* The nearest number of groups that find_maxima() can fill. */
 static size_t groups_for(const struct row *row, size_t wanted) {
     return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
@@ -119,7 +122,7 @@ HOT_TOP_P static float guess_floor(struct job *job, struct weighing weighing, do
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
     for (int step = 0; step < FLOOR_STEPS; step++) {
-        float floor = at_most(low / 2 + high / 2, weighing.best);
+        float floor = low / 2 + high / 2;
         double below = stands_for * rough_mass(job, &sample, weighing, floor);
         double one_more = stands_for * rough_mass_at(weighing, floor);
         bool fits = below + 2 * sqrt(below * one_more) + one_more <= (1 - p) * total;
@@ -161,15 +164,28 @@ HOT_TOP_P static enum verdict try_cut(struct job *job, double p, struct bracket 
     if (least > head)
         return FLOOR_TOO_HIGH;
     *nucleus = job->ops->cut_by_mass(job, least);
-    return nucleus->mass >= nucleus_mass(p, head + tail.high) ? SETTLED : UNSETTLED;
+    uint64_t most = nucleus_mass(p, head + tail.high);
+    if (nucleus->mass >= most)
+        return SETTLED;
+    if (!job->uniform)
+        return UNSETTLED;
+    /* The nucleus may pass its goal by one more token, which is no heavier than the last one here.
+     */
+    uint64_t last =
+        (uint64_t)(rough_mass_at(job->tokens.weighing, nucleus->logit) * ROUGH_MASS_MARGIN) + 2;
+    return job->ops->draw_holds(&job->tokens, *nucleus, *job->uniform, most - nucleus->mass + last)
+               ? SETTLED
+               : UNSETTLED;
 }
 
 /* The cheapest pass over the tail that is likely to settle the cut. */
-static enum precision first_precision(size_t head, size_t vocab) {
-    /* A rough bracket is wider than the light tokens at the end of a long nucleus. */
-    if (head < TILE_SIZE)
+static enum precision first_precision(const struct job *job) {
+    /* A rough bracket is wider than the light tokens at the end of a long nucleus. A draw more
+     * often lands on a heavy one. */
+    size_t head = job->tokens.count;
+    if (head < (job->uniform ? ROUGH_HEAD_TO_DRAW : TILE_SIZE))
         return PRECISION_ROUGH;
-    return head < vocab / 2 ? PRECISION_FINE : PRECISION_EXACT;
+    return head < job->row.vocab / 2 ? PRECISION_FINE : PRECISION_EXACT;
 }
 
 /* Looks for the nucleus among the tokens that reach `floor`. If it needs more than those, returns
@@ -186,8 +202,7 @@ HOT_TOP_P static bool cut_above(struct job *job, struct weighing weighing, doubl
         (head->count < TILE_SIZE &&
          tail_from_maxima(job, weighing, floor, (1 - p) * (double)head->mass, &tail)))
         verdict = try_cut(job, p, tail, nucleus);
-    for (enum precision precision = first_precision(head->count, vocab); verdict == UNSETTLED;
-         precision++) {
+    for (enum precision precision = first_precision(job); verdict == UNSETTLED; precision++) {
         tail = mass_below(job->ops, &job->row, weighing, floor, precision);
         verdict = try_cut(job, p, tail, nucleus);
     }

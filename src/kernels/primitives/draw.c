@@ -67,14 +67,33 @@ OUT_OF_LINE static size_t end_of_ties(const struct tokens *tokens, struct cut cu
     return place;
 }
 
-HOT_LIST size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut,
-                                            double uniform) {
-    uint64_t goal = draw_mass(uniform, cut.mass);
+/* `into` receives how far the goal lies into the drawn token's own mass. */
+HOT_LIST OUT_OF_LINE static size_t draw_within(const struct tokens *tokens, struct cut cut,
+                                               double uniform, uint64_t *into) {
+    *into = draw_mass(uniform, cut.mass);
     size_t middle = cut.surplus ? end_of_ties(tokens, cut) : tokens->count;
     struct stretch stretch = {tokens->weights, tokens->logits, cut.logit, true};
-    size_t place = first_past(stretch, 0, middle, &goal);
+    size_t place = first_past(stretch, 0, middle, into);
     stretch.takes_ties = false;
-    return place != NOT_FOUND ? place : first_past(stretch, middle, tokens->count, &goal);
+    return place != NOT_FOUND ? place : first_past(stretch, middle, tokens->count, into);
+}
+
+HOT_LIST size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut,
+                                            double uniform) {
+    uint64_t into;
+    return draw_within(tokens, cut, uniform, &into);
+}
+
+/* More mass moves the goal on by the uniform's share of it. If it stands before the token, it moves
+ * the token on by all of it. */
+HOT_TOP_P bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cut, double uniform,
+                                       uint64_t more) {
+    uint64_t into;
+    uint64_t own = mass_of(tokens->weights[draw_within(tokens, cut, uniform, &into)]);
+    uint64_t moved = draw_mass(uniform, more);
+    /* Each goal is a product of doubles, rounded down. */
+    uint64_t rounding = 4 + ((cut.mass + more) >> 50);
+    return into + moved + rounding < own && into + moved >= more + rounding;
 }
 
 /* Brackets the mass before each block, and weighs only the block that the draw falls in.

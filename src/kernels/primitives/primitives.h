@@ -81,6 +81,11 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
  * Ties at the cut go to the lower ids. */
 size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
 
+/* Whether that token would still be drawn if the cut took in other tokens, wherever they stand,
+ * with up to `more` mass. */
+bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cut, double uniform,
+                             uint64_t more);
+
 /* The id drawn from the whole row. Uses both scratches. */
 size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform);
 

@@ -10,8 +10,8 @@ VEC_INLINE vm wide_maxima(const float *logits, vf *columns) {
     for (size_t first = 0; first < TILE_SIZE; first += 2 * LINE_SIZE) {
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++) {
-            vf a = vf_load(logits + first + v * VEC_LANES);
-            vf b = vf_load(logits + first + v * VEC_LANES + LINE_SIZE);
+            vf a = vf_load(logits + TILE_SIZE - LINE_SIZE - first + v * VEC_LANES);
+            vf b = vf_load(logits + TILE_SIZE - 2 * LINE_SIZE - first + v * VEC_LANES);
             numbers[v] = vm_unless_nan(first == 0 ? vm_all() : numbers[v], a, b);
             columns[v] = first == 0 ? vf_max(a, b) : vf_max(columns[v], vf_max(a, b));
         }
@@ -97,7 +97,9 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, si
     vm numbers = vm_all();
     for (size_t i = 0; i < group_count; i += VEC_LANES)
         vf_store(groups + i, best);
-    for (size_t tile = 0, tiles = row->tiles, group = 0; tile < tiles; tile++) {
+    /* From the end, which was written last and is nearest in the caches. That also leaves there the
+     * start, where the likely tokens are. */
+    for (size_t tile = row->tiles, group = 0; tile-- > 0;) {
         struct view view;
         if (!view_tile(dtype, viewer, tile, &view)) {
             maxima[tile] = -INFINITY;

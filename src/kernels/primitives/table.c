@@ -6,8 +6,14 @@ DECLARE_SECTION(hot_top_p);
 DECLARE_SECTION(hot_edits);
 
 const struct primitives PER_ISA(tkp_primitives) = {
-    .code = {SECTION_RANGE(hot), SECTION_RANGE(hot_list), SECTION_RANGE(hot_top_p),
-             SECTION_RANGE(hot_edits), (void (*)(void))VEC_EXP},
+    .code = {SECTION_RANGE(hot),
+             SECTION_RANGE(hot_list),
+             SECTION_RANGE(hot_top_p),
+             SECTION_RANGE(hot_edits),
+             {(const char *)&tkp_lane_tables, VEC_LANES == 8
+                                                  ? (const char *)(&tkp_lane_tables + 1)
+                                                  : (const char *)tkp_lane_tables.orders},
+             (void (*)(void))VEC_EXP},
     .open_row = PER_ISA(tkp_open_row),
     .edit_row = PER_ISA(tkp_edit_row),
     .patch_above = PER_ISA(tkp_patch_above),
@@ -28,6 +34,7 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .weigh = PER_ISA(tkp_weigh),
     .mass_in_tiles = PER_ISA(tkp_mass_in_tiles),
     .draw_from_list = PER_ISA(tkp_draw_from_list),
+    .draw_holds = PER_ISA(tkp_draw_holds),
     .draw_from_row = PER_ISA(tkp_draw_from_row),
     .count_unmasked = PER_ISA(tkp_count_unmasked),
     .total_weight = PER_ISA(tkp_total_weight),

@@ -60,19 +60,9 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value);
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
-/* For each choice of lanes, their numbers in order, four bits each. */
-#define PLACE(m, i) ((((m) >> (i)) & 1U) * (i) << (4 * __builtin_popcount((m) % (1U << (i)))))
-#define ORDER(m)                                                                                   \
-    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) |           \
-     PLACE(m, 7))
-#define ORDER4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
-#define ORDER16(m) ORDER4(m), ORDER4((m) + 4), ORDER4((m) + 8), ORDER4((m) + 12)
-#define ORDER64(m) ORDER16(m), ORDER16((m) + 16), ORDER16((m) + 32), ORDER16((m) + 48)
-
-static const uint32_t lane_orders[256] = {ORDER64(0U), ORDER64(64U), ORDER64(128U), ORDER64(192U)};
-
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
-    vu order = (vu)_mm256_set1_epi32((int)lane_orders[lanes]) >> (vu){0, 4, 8, 12, 16, 20, 24, 28};
+    vu order = (vu)_mm256_set1_epi32((int)tkp_lane_tables.orders[lanes]) >>
+               (vu){0, 4, 8, 12, 16, 20, 24, 28};
     return _mm256_permutevar8x32_ps(value, (__m256i)order);
 }
 

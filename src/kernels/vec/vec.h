@@ -5,6 +5,7 @@
 #define TKP_VEC_H
 
 #include "kernels/half.h"
+#include "kernels/lanes.h"
 
 #define VEC_INLINE static inline __attribute__((always_inline))
 
@@ -41,10 +42,7 @@ VEC_INLINE vf vf_from_bits(vu bits) {
 
 VEC_INLINE vu vu_zero(void) { return vf_bits(vf_splat(0)); }
 
-VEC_INLINE vu vu_lane_numbers(void) {
-    static const uint32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vu_load(numbers);
-}
+VEC_INLINE vu vu_lane_numbers(void) { return vu_load(tkp_lane_tables.numbers); }
 
 /* These write the chosen lanes side by side, but need room for a whole vector. */
 VEC_INLINE void vf_compress(float *to, unsigned lanes, vf value) {
