@@ -41,6 +41,7 @@ compile_with_oldest_tools() (
     [ "$(uname -m)" != x86_64 ] || use_old_gcc || exit
     PATH=$PLATFORM_TOOLS/bin:$PATH CFLAGS=-O0 CXXFLAGS=-O0 \
         configure "$folder" -Dtests=true --fatal-meson-warnings || exit
+    ninja -C "$folder" build.ninja || exit # the list of files may have changed
     ninja -C "$folder" -t targets all | sed -n 's/\.o: .*/.o/p' |
         xargs ninja -C "$folder" -k 0 --quiet
 )
