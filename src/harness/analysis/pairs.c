@@ -8,21 +8,12 @@ struct side {
     axis_set open; /* the settings that it leaves to the study */
 };
 
-axis_set setting_axes(void) {
-    axis_set found = 0;
-    FOR_EACH_AXIS (axis)
-        found |= axis->role == ROLE_CONTENDER && axis->type != TYPE_NAME ? axis_bit(axis) : 0;
-    return found;
-}
-
 static bool read_side(const char *title, struct side *side) {
     struct failure ignored;
     axis_set carried = 0;
     *side = (struct side){usual_cell(JOB_TOP_K), 0};
     bool ok = *title && parse_contender(title, &side->cell, &carried, &ignored);
-    FOR_EACH_AXIS (axis)
-        if (axis_applies(axis, &side->cell))
-            side->open |= axis_bit(axis) & setting_axes() & ~carried;
+    side->open = setting_axes() & axes_that_apply(&side->cell) & ~carried;
     return ok;
 }
 

@@ -4,9 +4,6 @@
 
 #include "harness/analysis/series.h"
 
-/* The axes of a contender's settings that a study can vary: the bucket count and range. */
-axis_set setting_axes(void);
-
 /* A series of two lines for each task, and for each setting that the study gave the contenders. Its
  * `task` holds that setting. */
 struct series_list pairs_in_question(const struct results *results);

@@ -13,9 +13,8 @@ const struct axis *series_axis(const struct cell *cell) {
 
 /* The cell with the usual values on these axes. */
 static struct cell without(struct cell cell, axis_set which) {
-    FOR_EACH_AXIS (axis)
-        if (which & axis_bit(axis))
-            cell_set(&cell, axis, usual_value(axis));
+    FOR_EACH_AXIS_IN (axis, which)
+        cell_set(&cell, axis, usual_value(axis));
     return cell;
 }
 

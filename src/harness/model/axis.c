@@ -26,6 +26,13 @@ axis_set axes_with_role(enum axis_role role) {
     return found;
 }
 
+axis_set setting_axes(void) {
+    axis_set found = 0;
+    FOR_EACH_AXIS (axis)
+        found |= axis->role == ROLE_CONTENDER && axis->type != TYPE_NAME ? axis_bit(axis) : 0;
+    return found;
+}
+
 struct value cell_get(const struct cell *cell, const struct axis *axis) {
     const void *member = (const char *)cell + axis->offset;
     const struct range *range = member;
@@ -64,14 +71,20 @@ void cell_set(struct cell *cell, const struct axis *axis, struct value value) {
 }
 
 void cell_copy_axes(struct cell *to, const struct cell *from, axis_set which) {
-    FOR_EACH_AXIS (axis)
-        if (which & axis_bit(axis))
-            cell_set(to, axis, cell_get(from, axis));
+    FOR_EACH_AXIS_IN (axis, which)
+        cell_set(to, axis, cell_get(from, axis));
 }
 
 bool axis_applies(const struct axis *axis, const struct cell *cell) {
     return (!axis->jobs || job_is_in(cell->job, axis->jobs)) &&
            (!axis->contenders || tkp_name_index(axis->contenders, cell->contender) >= 0);
+}
+
+axis_set axes_that_apply(const struct cell *cell) {
+    axis_set found = 0;
+    FOR_EACH_AXIS (axis)
+        found |= axis_applies(axis, cell) ? axis_bit(axis) : 0;
+    return found;
 }
 
 struct value usual_value(const struct axis *axis) {
@@ -99,8 +112,8 @@ int order_values(struct value a, struct value b) {
 }
 
 int order_cells(const struct cell *a, const struct cell *b, axis_set which) {
-    FOR_EACH_AXIS (axis) {
-        int order = which & axis_bit(axis) ? order_values(cell_get(a, axis), cell_get(b, axis)) : 0;
+    FOR_EACH_AXIS_IN (axis, which) {
+        int order = order_values(cell_get(a, axis), cell_get(b, axis));
         if (order != 0)
             return order;
     }
@@ -123,22 +136,33 @@ const char *value_text(const struct axis *axis, struct value value) {
                                     : format_text("%.15g", value.number);
 }
 
-const char *value_phrase(const struct axis *axis, struct value value) {
-    const char *text =
-        axis->type == TYPE_WHOLE ? number_text(value.number) : value_text(axis, value);
+const char *value_title(const struct axis *axis, struct value value) {
+    return axis->type == TYPE_WHOLE ? number_text(value.number) : value_text(axis, value);
+}
+
+static const char *value_phrase(const struct axis *axis, struct value value) {
+    const char *text = value_title(axis, value);
     if (!axis->phrase)
         return text;
     struct names around = split_text(axis->phrase, "%s");
     return format_text("%s%s%s", around.items[0], text, LAST(around));
 }
 
-const char *unusual_phrases(const struct cell *cell, axis_set which, const char *usual_isa) {
+const char *phrases_of(const struct cell *cell, axis_set which) {
     struct names phrases = {0};
-    FOR_EACH_AXIS (axis) {
-        struct value usual =
-            axis == &axes[AXIS_isa] ? (struct value){.name = usual_isa} : usual_value(axis);
-        if ((which & axis_bit(axis)) && order_values(cell_get(cell, axis), usual) != 0)
-            APPEND(phrases, value_phrase(axis, cell_get(cell, axis)));
-    }
+    FOR_EACH_AXIS_IN (axis, which)
+        APPEND(phrases, value_phrase(axis, cell_get(cell, axis)));
     return join_text(", ", phrases);
+}
+
+axis_set unusual_axes(const struct cell *cell, const char *usual_isa) {
+    struct cell usual = {0};
+    FOR_EACH_AXIS (axis)
+        cell_set(&usual, axis, usual_value(axis));
+    usual.isa = usual_isa;
+    return axes_that_differ(cell, &usual);
+}
+
+const char *unusual_phrases(const struct cell *cell, axis_set which, const char *usual_isa) {
+    return phrases_of(cell, which & unusual_axes(cell, usual_isa));
 }

@@ -54,9 +54,6 @@ struct axis {
 
 extern const struct axis axes[AXIS_COUNT];
 
-#define FOR_EACH_AXIS(axis)                                                                        \
-    for (const struct axis *axis = axes; (axis) < axes + AXIS_COUNT; (axis)++)
-
 /* A bit for each axis. */
 typedef unsigned axis_set;
 
@@ -65,7 +62,20 @@ typedef unsigned axis_set;
 
 static inline axis_set axis_bit(const struct axis *axis) { return 1U << (axis - axes); }
 
+/* The first axis of the set from this place in the table on; NULL if there is none. */
+static inline const struct axis *next_axis(axis_set which, ptrdiff_t place) {
+    return which >> place ? &axes[place + __builtin_ctz(which >> place)] : NULL;
+}
+
+#define FOR_EACH_AXIS_IN(each, which)                                                              \
+    for (const struct axis *(each) = next_axis(which, 0); (each);                                  \
+         (each) = next_axis(which, (each)-axes + 1))
+#define FOR_EACH_AXIS(each) FOR_EACH_AXIS_IN (each, ALL_AXES)
+
 axis_set axes_with_role(enum axis_role role);
+
+/* The axes of a contender's settings that a study can vary: the bucket count and range. */
+axis_set setting_axes(void);
 
 struct value cell_get(const struct cell *cell, const struct axis *axis);
 void cell_set(struct cell *cell, const struct axis *axis, struct value value);
@@ -73,6 +83,11 @@ void cell_copy_axes(struct cell *to, const struct cell *from, axis_set which);
 
 /* Whether the cell's job and contender have this axis. */
 bool axis_applies(const struct axis *axis, const struct cell *cell);
+axis_set axes_that_apply(const struct cell *cell);
+
+static inline bool is_numeric(const struct axis *axis) {
+    return axis->type == TYPE_WHOLE || axis->type == TYPE_REAL;
+}
 
 /* The axis's own, whatever the job: for `isa`, the best on this machine. */
 struct value usual_value(const struct axis *axis);
@@ -89,11 +104,15 @@ axis_set axes_that_differ(const struct cell *a, const struct cell *b);
 /* As it is typed: "128256", "bfloat16", "-10..10". */
 const char *value_text(const struct axis *axis, struct value value);
 
-/* For people: "128,256 logits", "bfloat16", "over -10..10". */
-const char *value_phrase(const struct axis *axis, struct value value);
+/* For a table whose column names the axis: "128,256". */
+const char *value_title(const struct axis *axis, struct value value);
 
-/* The phrases of those of these axes that are off their usual values, such as "avx2, bfloat16,
- * cold". `usual_isa` is the best of the machine that measured the cell. */
+/* For a sentence: "128,256 logits, bfloat16, over -10..10". */
+const char *phrases_of(const struct cell *cell, axis_set which);
+
+/* The axes on which a cell is off its usual value, and the phrases of some of those. `usual_isa` is
+ * the best of the machine that measured the cell. */
+axis_set unusual_axes(const struct cell *cell, const char *usual_isa);
 const char *unusual_phrases(const struct cell *cell, axis_set which, const char *usual_isa);
 
 #endif

@@ -42,9 +42,8 @@ const char *job_limit(enum job job) { return jobs[job].limit; }
 struct cell limit_cell(const struct cell *cell, const char *limit) {
     struct cell pass = usual_cell(JOB_LIMIT);
     pass.contender = limit;
-    FOR_EACH_AXIS (axis)
-        if (axis != &axes[AXIS_job] && axis->role != ROLE_CONTENDER && axis_applies(axis, &pass))
-            cell_set(&pass, axis, cell_get(cell, axis));
+    cell_copy_axes(&pass, cell,
+                   axes_that_apply(&pass) & ~AXIS_BIT(job) & ~axes_with_role(ROLE_CONTENDER));
     return pass;
 }
 
@@ -59,14 +58,11 @@ tkp_params cell_params(const struct cell *cell) {
     return params;
 }
 
-static bool is_unusual(const struct cell *cell, const struct axis *axis) {
-    return order_values(cell_get(cell, axis), usual_value(axis)) != 0;
-}
-
 const char *cell_name(const struct cell *cell) {
     struct names parts = {0};
+    axis_set unusual = unusual_axes(cell, "");
     FOR_EACH_AXIS (axis) {
-        if (!(axis->is_required && axis_applies(axis, cell)) && !is_unusual(cell, axis))
+        if (!(axis->is_required && axis_applies(axis, cell)) && !(unusual & axis_bit(axis)))
             continue;
         const char *text = value_text(axis, cell_get(cell, axis));
         APPEND(parts, axis->is_bare ? text : format_text("%s:%s", axis->key, text));
@@ -81,10 +77,9 @@ const char *job_title(enum job job) {
 const char *contender_title(const struct cell *cell) {
     struct names parts = {0};
     APPEND(parts, cell->contender);
-    FOR_EACH_AXIS (axis) {
-        if (axis->role != ROLE_CONTENDER || axis == &axes[AXIS_contender] ||
-            !is_unusual(cell, axis))
-            continue;
+    axis_set carried =
+        unusual_axes(cell, "") & axes_with_role(ROLE_CONTENDER) & ~AXIS_BIT(contender);
+    FOR_EACH_AXIS_IN (axis, carried) {
         const char *text = value_text(axis, cell_get(cell, axis));
         APPEND(parts, axis->option ? format_text("%s=%s", axis->option, text) : text);
     }

@@ -140,7 +140,7 @@ bool parse_values(const struct axis *axis, const char *text, struct values *valu
                   struct failure *failure) {
     if (!check_commas(axis, text, failure))
         return false;
-    bool is_number = axis->type == TYPE_WHOLE || axis->type == TYPE_REAL;
+    bool is_number = is_numeric(axis);
     /* A space must not split a number such as 32 000. */
     struct names words = is_number ? split_text(text, ",") : split_list(text);
     FOR_EACH (word, words) {
@@ -165,9 +165,7 @@ static const struct axis *parse_setting(const char *text, struct cell *cell,
     const char *option = g_strdelimit(format_text("%s", sides.items[0]), "_", '-');
     struct names offered = {0};
     APPEND(offered, "an instruction set");
-    FOR_EACH_AXIS (axis) {
-        if (axis->role != ROLE_CONTENDER || axis->type == TYPE_NAME || !axis_applies(axis, cell))
-            continue;
+    FOR_EACH_AXIS_IN (axis, setting_axes() & axes_that_apply(cell)) {
         APPEND(offered, axis->option);
         struct values values = {0};
         if (sides.count > 2 || !same_text(option, axis->option))

@@ -29,8 +29,8 @@ void offer_options(struct measuring_options *options, axis_set offered, bool wit
     };
     *options = (struct measuring_options){0};
     struct poptOption *entry = options->table;
-    FOR_EACH_AXIS (axis)
-        if (axis->option && (offered & axis_bit(axis)))
+    FOR_EACH_AXIS_IN (axis, offered)
+        if (axis->option)
             *entry++ = (struct poptOption){
                 axis->option,         0, POPT_ARG_ARGV, &options->axes[axis - axes], 0, axis->help,
                 arguments[axis->type]};

@@ -214,9 +214,8 @@ static json_t *crossover_to_json(const struct study *study, const struct crossov
 json_t *study_to_json(const struct study *study) {
     const struct results *results = study->results;
     json_t *varied = json_array();
-    FOR_EACH_AXIS (axis)
-        if (study->varied & axis_bit(axis))
-            json_array_append_new(varied, json_string(axis->key));
+    FOR_EACH_AXIS_IN (axis, study->varied)
+        json_array_append_new(varied, json_string(axis->key));
     json_t *question = json_pack(
         "{ss ss ss so so}", "first", results->question.first, "second", results->question.second,
         "axis", study->crossovers.count ? study->crossovers.items[0].series.axis->key : "",

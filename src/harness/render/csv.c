@@ -54,9 +54,8 @@ static void print_line(const struct measurement *measurement, FILE *stream) {
         printed |= axis_bit(&axes[leading_axes[i]]);
     }
     print_times(measurement, stream);
-    FOR_EACH_AXIS (axis)
-        if (!(printed & axis_bit(axis)))
-            print_axis(axis, cell, stream);
+    FOR_EACH_AXIS_IN (axis, ALL_AXES & ~printed)
+        print_axis(axis, cell, stream);
     fputc('\n', stream);
 }
 

@@ -29,14 +29,13 @@ json_t *value_to_json(const struct axis *axis, struct value value) {
 
 json_t *axes_to_json(const struct cell *cell, axis_set which) {
     json_t *object = json_object();
-    FOR_EACH_AXIS (axis)
-        if (which & axis_bit(axis))
-            json_object_set_new(object, axis->key, value_to_json(axis, cell_get(cell, axis)));
+    FOR_EACH_AXIS_IN (axis, which)
+        json_object_set_new(object, axis->key, value_to_json(axis, cell_get(cell, axis)));
     return object;
 }
 
 json_t *contender_to_json(const struct cell *cell) {
-    return axes_to_json(cell, applicable(cell, axes_with_role(ROLE_CONTENDER)));
+    return axes_to_json(cell, axes_with_role(ROLE_CONTENDER) & axes_that_apply(cell));
 }
 
 json_t *estimate_to_json(struct estimate estimate) {

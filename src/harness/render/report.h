@@ -17,11 +17,6 @@ json_t *sweeps_to_json(struct sweeps sweeps);
 /* A line for each cell. */
 void print_csv(struct sweeps sweeps, FILE *stream);
 
-/* Whether it can be a plot's x. */
-static inline bool is_numeric(const struct axis *axis) {
-    return axis->type == TYPE_WHOLE || axis->type == TYPE_REAL;
-}
-
 struct drawing {
     const char *path;
     const char *format;   /* "html" for the page; "svg", "png" or "pdf" for one plot */

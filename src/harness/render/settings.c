@@ -4,7 +4,7 @@
 
 /* Such as "128 buckets, over -10..10", as far as the line's contender has those axes. */
 static const char *settings_of(const struct line *line) {
-    return phrases_of(&line->cell, applicable(&line->cell, setting_axes()));
+    return phrases_of(&line->cell, setting_axes() & axes_that_apply(&line->cell));
 }
 
 bool has_settings(const struct series *series) {
@@ -27,7 +27,7 @@ void word_series(struct document *document, const struct results *results,
     FOR_EACH (value, series->values)
         add_column(document, ">", series->axis ? place_text(series->axis, *value) : "time");
     FOR_EACH (line, series->lines) {
-        add_axis_entries(document, &line->cell, unusual, applicable(&line->cell, unusual));
+        add_axis_entries(document, &line->cell, unusual, axes_that_apply(&line->cell));
         FOR_EACH (value, series->values) {
             struct cells cells = {0};
             add_cells_at(&cells, series, line, *value);

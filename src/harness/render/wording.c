@@ -2,13 +2,6 @@
 
 #include "kernels/half.h"
 
-axis_set applicable(const struct cell *cell, axis_set which) {
-    FOR_EACH_AXIS (axis)
-        if (!axis_applies(axis, cell))
-            which &= ~axis_bit(axis);
-    return which;
-}
-
 axis_set task_axes(const struct cell *cell) {
     const struct axis *along = series_axis(cell);
     return ALL_AXES & ~axes_with_role(ROLE_CONTENDER) & ~(along ? axis_bit(along) : 0);
@@ -50,14 +43,6 @@ const char *rows_text(const struct results *results, const struct cell *cell) {
 const char *task_text(const struct results *results, const struct cell *cell) {
     return format_text("%s, %s, %s", job_title(cell->job), phrases_of(cell, AXIS_BIT(vocab)),
                        rows_text(results, cell));
-}
-
-const char *phrases_of(const struct cell *cell, axis_set which) {
-    struct names phrases = {0};
-    FOR_EACH_AXIS (axis)
-        if (which & axis_bit(axis))
-            APPEND(phrases, value_phrase(axis, cell_get(cell, axis)));
-    return join_text(", ", phrases);
 }
 
 const char *place_text(const struct axis *axis, double value) {
@@ -128,21 +113,15 @@ void add_task_entries(struct document *document, const struct results *results,
 }
 
 void add_axis_columns(struct document *document, axis_set columns) {
-    FOR_EACH_AXIS (axis)
-        if (columns & axis_bit(axis))
-            add_column(document, axis->type == TYPE_NAME || axis->choices ? "*" : "*>",
-                       axis->title);
+    FOR_EACH_AXIS_IN (axis, columns)
+        add_column(document, axis->type == TYPE_NAME || axis->choices ? "*" : "*>", axis->title);
 }
 
 void add_axis_entries(struct document *document, const struct cell *cell, axis_set columns,
                       axis_set filled) {
-    FOR_EACH_AXIS (axis) {
-        struct value value = cell_get(cell, axis);
-        const char *text =
-            axis->type == TYPE_WHOLE ? number_text(value.number) : value_text(axis, value);
-        if (columns & axis_bit(axis))
-            add_entry(document, "%s", filled & axis_bit(axis) ? text : "");
-    }
+    FOR_EACH_AXIS_IN (axis, columns)
+        add_entry(document, "%s",
+                  filled & axis_bit(axis) ? value_title(axis, cell_get(cell, axis)) : "");
 }
 
 void add_origin_entries(struct document *document, const struct results *results) {

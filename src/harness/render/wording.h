@@ -6,9 +6,6 @@
 #include "harness/analysis/steadiness.h"
 #include "harness/render/document.h"
 
-/* Those of these axes that the cell's job and contender have. */
-axis_set applicable(const struct cell *cell, axis_set which);
-
 /* The axes that say what is done to which rows, less the one that the cell's series runs along. */
 axis_set task_axes(const struct cell *cell);
 
@@ -24,9 +21,6 @@ const char *job_text(const struct cell *cell);
 /* "top-k, 128,256 logits, model, avx2", and its part from "model" on. */
 const char *task_text(const struct results *results, const struct cell *cell);
 const char *rows_text(const struct results *results, const struct cell *cell);
-
-/* Its values on these axes: "128 buckets, over -10..10". */
-const char *phrases_of(const struct cell *cell, axis_set which);
 
 /* "k = 40"; empty for no axis. */
 const char *place_text(const struct axis *axis, double value);

@@ -38,7 +38,7 @@ void release_kept(void);
 
 /* `item` points to each in turn. */
 #define FOR_EACH(item, list)                                                                       \
-    for (__typeof__(*(list).items) *item = (list).items;                                           \
+    for (__typeof__(*(list).items) *(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 #define LAST(list) ((list).items[(list).count - 1])
