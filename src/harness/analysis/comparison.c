@@ -11,10 +11,6 @@
 static const double serious_between_sweeps = 0.25;
 static const double serious_when_interleaved = 0.05;
 
-static bool both_timed(const struct cell_change *cell) {
-    return is_timed(cell->before) && is_timed(cell->after);
-}
-
 static bool on_one_processor(const struct comparison *comparison) {
     const struct machine *before = &comparison->before->machine;
     const struct machine *after = &comparison->after->machine;

@@ -19,6 +19,10 @@ struct cell_change {
     struct change change; /* if either is wrong, only `is_regression` counts */
 };
 
+static inline bool both_timed(const struct cell_change *cell) {
+    return is_timed(cell->before) && is_timed(cell->after);
+}
+
 /* A change too small to show in any one cell shows in a contender's median cell. */
 struct contender_change {
     const char *contender;

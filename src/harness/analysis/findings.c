@@ -36,13 +36,12 @@ static const struct line *fastest_of(const struct series *series, size_t index, 
     return fastest;
 }
 
-static struct comparand set_beside(const struct line *line, const struct line *winner,
-                                   size_t index) {
+static struct rival set_beside(const struct line *line, const struct line *winner, size_t index) {
     if (!has_point(line, index))
-        return (struct comparand){0};
+        return (struct rival){0};
     struct estimate ratio =
         line == winner ? (struct estimate){1, 1, 1} : ratio_at(line, winner, index);
-    return (struct comparand){line, ratio, judge(ratio)};
+    return (struct rival){line, ratio, judge(ratio)};
 }
 
 static void add_winners(struct series_findings *found) {

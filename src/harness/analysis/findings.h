@@ -5,7 +5,7 @@
 #include "harness/analysis/reproduction.h"
 
 /* A contender set beside the winner. */
-struct comparand {
+struct rival {
     const struct line *line; /* NULL if there is none */
     struct estimate ratio;   /* its time over the winner's */
     enum verdict verdict;    /* of it, against the winner */
@@ -16,7 +16,7 @@ struct winner {
     double value; /* k or p */
     const struct line *line;
     struct estimate time;
-    struct comparand runner_up, automatic, heap, best_peer;
+    struct rival runner_up, automatic, heap, best_peer;
 };
 
 struct series_findings {

@@ -7,33 +7,34 @@
 #include "harness/plan/plans.h"
 #include "harness/render/views.h"
 
-struct settings {
+struct arguments {
     int all, markdown, fail_on_regression;
     double tolerance; /* in percent */
     char **repeats[2];
-    struct measuring_options options;
+    struct measuring_options measuring;
 };
 
-static bool parse_settings(struct invocation *invocation, struct settings *settings,
-                           struct failure *failure) {
-    offer_options(&settings->options, ALL_AXES, false);
+static bool parse_arguments(struct invocation *invocation, struct arguments *arguments,
+                            struct failure *failure) {
+    offer_options(&arguments->measuring, ALL_AXES, false);
     const struct poptOption options[] = {
-        {"fail-on-regression", 0, POPT_ARG_NONE, &settings->fail_on_regression, 0,
+        {"fail-on-regression", 0, POPT_ARG_NONE, &arguments->fail_on_regression, 0,
          "exit with status 1 unless the second is known to be right and no slower", NULL},
-        {"tolerance", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &settings->tolerance, 0,
+        {"tolerance", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &arguments->tolerance, 0,
          "a slow-down up to this is no regression", "PERCENT"},
-        {"before", 0, POPT_ARG_ARGV, &settings->repeats[0], 0, "a further run of the first sweep",
+        {"before", 0, POPT_ARG_ARGV, &arguments->repeats[0], 0, "a further run of the first sweep",
          "DIR"},
-        {"after", 0, POPT_ARG_ARGV, &settings->repeats[1], 0, "a further run of the second", "DIR"},
-        {"all", 0, POPT_ARG_NONE, &settings->all, 0, "list every cell", NULL},
-        {"markdown", 0, POPT_ARG_NONE, &settings->markdown, 0, "print Markdown", NULL},
-        INCLUDE_OPTIONS(settings->options.table, "What to time, for two libraries:"),
+        {"after", 0, POPT_ARG_ARGV, &arguments->repeats[1], 0, "a further run of the second",
+         "DIR"},
+        {"all", 0, POPT_ARG_NONE, &arguments->all, 0, "list every cell", NULL},
+        {"markdown", 0, POPT_ARG_NONE, &arguments->markdown, 0, "print Markdown", NULL},
+        INCLUDE_OPTIONS(arguments->measuring.table, "What to time, for two libraries:"),
         POPT_TABLEEND};
     if (!parse_options(invocation, options, failure))
         return false;
-    if (settings->markdown && invocation->json)
+    if (arguments->markdown && invocation->json)
         return fail_usage(failure, "give --markdown or --json, not both");
-    return settings->tolerance >= 100 * TIE_MARGIN ||
+    return arguments->tolerance >= 100 * TIE_MARGIN ||
            fail_usage(failure, "--tolerance is a percentage of at least %g: less is a tie",
                       100 * TIE_MARGIN);
 }
@@ -48,17 +49,17 @@ static struct results *read_side(const char *path, char *const *repeats, struct 
     return runs;
 }
 
-static bool read_sweeps(const char *const paths[2], const struct settings *settings,
+static bool read_sweeps(const char *const paths[2], const struct arguments *arguments,
                         struct comparison *comparison, struct failure *failure) {
-    if (names_cells(&settings->options) || settings->options.cpu)
+    if (names_cells(&arguments->measuring) || arguments->measuring.cpu)
         return fail_usage(failure, "saved sweeps are compared whole; the options that say what to "
                                    "time are for two libraries");
-    const struct results *before = read_side(paths[0], settings->repeats[0], failure);
+    const struct results *before = read_side(paths[0], arguments->repeats[0], failure);
     const struct results *after =
-        before ? read_side(paths[1], settings->repeats[1], failure) : NULL;
+        before ? read_side(paths[1], arguments->repeats[1], failure) : NULL;
     if (!after)
         return false;
-    *comparison = compare_sweeps(before, after, settings->tolerance / 100);
+    *comparison = compare_sweeps(before, after, arguments->tolerance / 100);
     if (comparison->cells.count > 0)
         return true;
     return comparison->changed_rows.count > 0
@@ -68,18 +69,18 @@ static bool read_sweeps(const char *const paths[2], const struct settings *setti
                       "the two sweeps have no cell in common; run both with the same options");
 }
 
-static bool time_libraries(const struct invocation *invocation, const struct settings *settings,
+static bool time_libraries(const struct invocation *invocation, const struct arguments *arguments,
                            struct comparison *comparison, struct failure *failure) {
-    if (settings->repeats[0] || settings->repeats[1])
+    if (arguments->repeats[0] || arguments->repeats[1])
         return fail_usage(failure, "--before and --after are for saved sweeps");
     struct library_pair pair = {invocation->operands.items[0], invocation->operands.items[1],
-                                settings->tolerance / 100};
+                                arguments->tolerance / 100};
     if (same_text(pair.before, pair.after)) /* each side needs cells of its own */
         pair.after = format_text("%s%s", *pair.after == '/' ? "/." : "./", pair.after);
     struct bench bench;
     struct grid given;
     struct plan plan;
-    if (!open_bench(&bench, &given, &settings->options, invocation->argc, invocation->argv,
+    if (!open_bench(&bench, &given, &arguments->measuring, invocation->argc, invocation->argv,
                     failure))
         return false;
     for (size_t side = 0; side < 2; side++) {
@@ -124,25 +125,25 @@ static bool is_library(const char *path) {
 }
 
 static bool run(struct invocation *invocation, struct failure *failure) {
-    struct settings settings = {.tolerance = 100 * TIE_MARGIN};
+    struct arguments arguments = {.tolerance = 100 * TIE_MARGIN};
     struct comparison comparison;
-    if (!parse_settings(invocation, &settings, failure))
+    if (!parse_arguments(invocation, &arguments, failure))
         return false;
     const char *const *paths = invocation->operands.items;
     if (is_library(paths[0]) != is_library(paths[1]))
         return fail_usage(failure, "give two sweeps or two libraries, not one of each");
-    if (!(is_library(paths[0]) ? time_libraries(invocation, &settings, &comparison, failure)
-                               : read_sweeps(paths, &settings, &comparison, failure)))
+    if (!(is_library(paths[0]) ? time_libraries(invocation, &arguments, &comparison, failure)
+                               : read_sweeps(paths, &arguments, &comparison, failure)))
         return false;
 
     struct document document = {0};
     if (invocation->json) {
         print_json(comparison_to_json(&comparison));
     } else {
-        word_comparison(&document, &comparison, settings.all);
-        (settings.markdown ? print_markdown : print_document)(&document, stdout);
+        word_comparison(&document, &comparison, arguments.all);
+        (arguments.markdown ? print_markdown : print_document)(&document, stdout);
     }
-    return !settings.fail_on_regression || pass_gate(&comparison, failure);
+    return !arguments.fail_on_regression || pass_gate(&comparison, failure);
 }
 
 const struct command compare_command = {

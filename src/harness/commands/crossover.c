@@ -12,65 +12,65 @@
 /* Fewer than six samples cannot give a 95% interval for a median. */
 enum { MIN_PROCESSES = 6, USUAL_PROCESSES = 9, MAX_PROCESSES = 64 };
 
-struct settings {
+struct arguments {
     char *against, *out, *label;
     int processes, points, force;
-    struct measuring_options options;
+    struct measuring_options measuring;
 };
 
-static bool parse_settings(struct invocation *invocation, struct settings *settings,
-                           struct failure *failure) {
-    offer_options(&settings->options, ALL_AXES & ~AXIS_BIT(contender), true);
-    reword_option(&settings->options, AXIS_job, "top_k, top_p, chain, request or apply");
-    reword_option(&settings->options, AXIS_k, "the range to search, such as 10,2000");
-    reword_option(&settings->options, AXIS_p, "the range to search, such as 0.5,0.99");
+static bool parse_arguments(struct invocation *invocation, struct arguments *arguments,
+                            struct failure *failure) {
+    offer_options(&arguments->measuring, ALL_AXES & ~AXIS_BIT(contender), true);
+    reword_option(&arguments->measuring, AXIS_job, "top_k, top_p, chain, request or apply");
+    reword_option(&arguments->measuring, AXIS_k, "the range to search, such as 10,2000");
+    reword_option(&arguments->measuring, AXIS_p, "the range to search, such as 0.5,0.99");
     const struct poptOption options[] = {
-        {"against", 0, POPT_ARG_STRING, &settings->against, 0, "say what this threshold costs",
+        {"against", 0, POPT_ARG_STRING, &arguments->against, 0, "say what this threshold costs",
          "K|P"},
-        {"points", 0, POPT_ARG_NONE, &settings->points, 0, "list the measured points", NULL},
-        {"processes", 0, POPT_ARG_INT | POPT_ARGFLAG_SHOW_DEFAULT, &settings->processes, 0,
+        {"points", 0, POPT_ARG_NONE, &arguments->points, 0, "list the measured points", NULL},
+        {"processes", 0, POPT_ARG_INT | POPT_ARGFLAG_SHOW_DEFAULT, &arguments->processes, 0,
          "fresh processes a point; more narrow the interval", "N"},
-        {"out", 0, POPT_ARG_STRING, &settings->out, 0, "save the times here, for topkp report",
+        {"out", 0, POPT_ARG_STRING, &arguments->out, 0, "save the times here, for topkp report",
          "DIR"},
-        {"label", 0, POPT_ARG_STRING, &settings->label, 0, "names them in reports", "TEXT"},
-        {"force", 0, POPT_ARG_NONE, &settings->force, 0, "replace the results in DIR", NULL},
-        INCLUDE_OPTIONS(settings->options.table,
+        {"label", 0, POPT_ARG_STRING, &arguments->label, 0, "names them in reports", "TEXT"},
+        {"force", 0, POPT_ARG_NONE, &arguments->force, 0, "replace the results in DIR", NULL},
+        INCLUDE_OPTIONS(arguments->measuring.table,
                         "What to measure (a list on any axis gives a threshold for each value):"),
         POPT_TABLEEND};
     if (!parse_options(invocation, options, failure))
         return false;
-    if (!settings->out && (settings->force || settings->label))
+    if (!arguments->out && (arguments->force || arguments->label))
         return fail_usage(failure, "--force and --label go with --out DIR, which is missing");
-    return (settings->processes >= MIN_PROCESSES && settings->processes <= MAX_PROCESSES) ||
+    return (arguments->processes >= MIN_PROCESSES && arguments->processes <= MAX_PROCESSES) ||
            fail_usage(failure, "--processes must be from %d to %d", MIN_PROCESSES, MAX_PROCESSES);
 }
 
-static bool measure(const struct invocation *invocation, const struct settings *settings,
+static bool measure(const struct invocation *invocation, const struct arguments *arguments,
                     struct bench *bench, struct failure *failure) {
     struct grid given;
     struct plan plan;
     struct question question = {invocation->operands.items[0], invocation->operands.items[1], -1};
-    if ((settings->against &&
-         !parse_number("--against", settings->against, (struct range){0, TKP_MAX_VOCAB}, false,
+    if ((arguments->against &&
+         !parse_number("--against", arguments->against, (struct range){0, TKP_MAX_VOCAB}, false,
                        &question.against, failure)) ||
-        !open_bench(bench, &given, &settings->options, invocation->argc, invocation->argv,
+        !open_bench(bench, &given, &arguments->measuring, invocation->argc, invocation->argv,
                     failure) ||
-        !plan_crossover(&plan, &given, &question, (size_t)settings->processes, failure))
+        !plan_crossover(&plan, &given, &question, (size_t)arguments->processes, failure))
         return false;
     bench->results->question = question;
-    bench->results->label = printable(settings->label ? settings->label : "");
-    if (!settings->out)
+    bench->results->label = printable(arguments->label ? arguments->label : "");
+    if (!arguments->out)
         return run_search(bench, plan.cells, &plan.search, ALL_PROGRESS, failure);
     add_limit_cells(&plan.cells);
-    return open_folder(settings->out, settings->force, "--force", failure) &&
-           search_and_save(bench, plan.cells, &plan.search, settings->out, failure);
+    return open_folder(arguments->out, arguments->force, "--force", failure) &&
+           search_and_save(bench, plan.cells, &plan.search, arguments->out, failure);
 }
 
 static bool run(struct invocation *invocation, struct failure *failure) {
-    struct settings settings = {.processes = USUAL_PROCESSES};
+    struct arguments arguments = {.processes = USUAL_PROCESSES};
     struct bench bench;
-    if (!parse_settings(invocation, &settings, failure) ||
-        !measure(invocation, &settings, &bench, failure))
+    if (!parse_arguments(invocation, &arguments, failure) ||
+        !measure(invocation, &arguments, &bench, failure))
         return false;
 
     struct study study = study_crossovers(bench.results);
@@ -78,11 +78,11 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     if (study.crossovers.count > 0 && invocation->json) {
         print_json(study_to_json(&study));
     } else if (study.crossovers.count > 0) {
-        word_study(&document, &study, settings.points);
+        word_study(&document, &study, arguments.points);
         print_document(&document, stdout);
-        if (settings.out)
-            printf("\nWrote %s/" RESULTS_FILE ". To draw it: topkp report %s\n", settings.out,
-                   shell_word(settings.out));
+        if (arguments.out)
+            printf("\nWrote %s/" RESULTS_FILE ". To draw it: topkp report %s\n", arguments.out,
+                   shell_word(arguments.out));
     }
     return report_faults(bench.results, true, failure);
 }

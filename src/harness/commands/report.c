@@ -7,7 +7,7 @@
 
 enum { MAX_SWEEPS = 256 };
 
-struct settings {
+struct arguments {
     const char *out, *plot, *plot_name, *plot_x;
     int quiet;
 };
@@ -84,9 +84,9 @@ static const char *choose_folder(struct names operands, const char *out) {
     return out ? out : is_one_folder ? *operands.items : "topkp-report";
 }
 
-static bool write_report(const struct invocation *invocation, const struct settings *settings,
+static bool write_report(const struct invocation *invocation, const struct arguments *arguments,
                          struct sweeps sweeps, const struct axis *x, struct failure *failure) {
-    const char *folder = choose_folder(invocation->operands, settings->out);
+    const char *folder = choose_folder(invocation->operands, arguments->out);
     const char *markdown = keep(g_build_filename(folder, "report.md", NULL));
     const char *csv = keep(g_build_filename(folder, "report.csv", NULL));
     const char *page = keep(g_build_filename(folder, "report.html", NULL));
@@ -99,9 +99,9 @@ static bool write_report(const struct invocation *invocation, const struct setti
         print_json(sweeps_to_json(sweeps));
     } else {
         struct document document =
-            settings->quiet ? (struct document){0} : word_sweeps(sweeps, false);
+            arguments->quiet ? (struct document){0} : word_sweeps(sweeps, false);
         print_document(&document, stdout);
-        printf("%sWrote %s and %s\n", settings->quiet ? "" : "\n", printable(shell_word(markdown)),
+        printf("%sWrote %s and %s\n", arguments->quiet ? "" : "\n", printable(shell_word(markdown)),
                printable(shell_word(csv)));
     }
     fflush(stdout);
@@ -122,10 +122,10 @@ static const char *plot_format(const char *path) {
     return NULL;
 }
 
-static bool write_plot(const struct invocation *invocation, const struct settings *settings,
+static bool write_plot(const struct invocation *invocation, const struct arguments *arguments,
                        struct sweeps sweeps, const struct axis *x, struct failure *failure) {
-    struct drawing drawing = {settings->plot, plot_format(settings->plot),
-                              settings->plot_name ? printable(settings->plot_name) : "", x};
+    struct drawing drawing = {arguments->plot, plot_format(arguments->plot),
+                              arguments->plot_name ? printable(arguments->plot_name) : "", x};
     if (!check_writable(drawing.path, 0, failure) || draw(sweeps, drawing, failure) != DRAWING_DONE)
         return false;
     if (invocation->json)
@@ -136,30 +136,30 @@ static bool write_plot(const struct invocation *invocation, const struct setting
 }
 
 static bool run(struct invocation *invocation, struct failure *failure) {
-    struct settings settings = {0};
+    struct arguments arguments = {0};
     const struct poptOption options[] = {
-        {"out", 'o', POPT_ARG_STRING, &settings.out, 0,
+        {"out", 'o', POPT_ARG_STRING, &arguments.out, 0,
          "the folder to write to (the sweep's own; for several, topkp-report)", "DIR"},
-        {"quiet", 'q', POPT_ARG_NONE, &settings.quiet, 0, "only name the files", NULL},
-        {"plot", 0, POPT_ARG_STRING, &settings.plot, 0, "write only one plot, as SVG, PNG or PDF",
+        {"quiet", 'q', POPT_ARG_NONE, &arguments.quiet, 0, "only name the files", NULL},
+        {"plot", 0, POPT_ARG_STRING, &arguments.plot, 0, "write only one plot, as SVG, PNG or PDF",
          "FILE"},
-        {"plot-name", 0, POPT_ARG_STRING, &settings.plot_name, 0,
+        {"plot-name", 0, POPT_ARG_STRING, &arguments.plot_name, 0,
          "which plot, as the page names it (the first)", "NAME"},
-        {"plot-x", 0, POPT_ARG_STRING, &settings.plot_x, 0,
+        {"plot-x", 0, POPT_ARG_STRING, &arguments.plot_x, 0,
          "plot against this numeric axis first, such as vocab or buckets", "AXIS"},
         POPT_TABLEEND};
     const struct axis *x = NULL;
-    if (!parse_options(invocation, options, failure) || !parse_x(settings.plot_x, &x, failure))
+    if (!parse_options(invocation, options, failure) || !parse_x(arguments.plot_x, &x, failure))
         return false;
-    if ((settings.plot || settings.plot_name) && !plot_format(settings.plot))
+    if ((arguments.plot || arguments.plot_name) && !plot_format(arguments.plot))
         return fail_usage(failure, "expected --plot FILE.svg, FILE.png or FILE.pdf");
-    if (settings.plot && (invocation->operands.count > 1 || settings.out))
+    if (arguments.plot && (invocation->operands.count > 1 || arguments.out))
         return fail_usage(failure, "--plot takes one sweep, and no --out");
-    if (settings.plot_name && x)
+    if (arguments.plot_name && x)
         return fail_usage(failure, "--plot-name already says what is on the x axis; drop --plot-x");
     struct sweeps sweeps = {0};
     return read_sweeps(invocation->operands, &sweeps, failure) &&
-           (settings.plot ? write_plot : write_report)(invocation, &settings, sweeps, x, failure);
+           (arguments.plot ? write_plot : write_report)(invocation, &arguments, sweeps, x, failure);
 }
 
 const struct command report_command = {

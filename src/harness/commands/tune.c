@@ -6,15 +6,15 @@
 #include "harness/render/views.h"
 #include "harness/util/output.h"
 
-struct settings {
+struct arguments {
     char *out, *header, *name, *model;
     int quick;
-    struct measuring_options options;
+    struct measuring_options measuring;
 };
 
-static bool parse_settings(struct invocation *invocation, struct settings *settings,
-                           struct failure *failure) {
-    struct measuring_options *measuring = &settings->options;
+static bool parse_arguments(struct invocation *invocation, struct arguments *arguments,
+                            struct failure *failure) {
+    struct measuring_options *measuring = &arguments->measuring;
     offer_options(measuring,
                   AXIS_BIT(job) | AXIS_BIT(contender) | AXIS_BIT(isa) | AXIS_BIT(vocab) |
                       AXIS_BIT(k) | AXIS_BIT(p) | AXIS_BIT(temperature) | AXIS_BIT(dist) |
@@ -25,44 +25,44 @@ static bool parse_settings(struct invocation *invocation, struct settings *setti
     reword_option(measuring, AXIS_k, "the range that the rules cover, such as 1,200");
     reword_option(measuring, AXIS_p, "the range that the rules cover, such as 0.8,0.99");
     const struct poptOption options[] = {
-        {"out", 'o', POPT_ARG_STRING, &settings->out, 0, "where to write the profile", "FILE"},
-        {"header", 0, POPT_ARG_STRING, &settings->header, 0, "write it as a C header", "FILE"},
-        {"name", 0, POPT_ARG_STRING, &settings->name, 0, "the header's array (topkp_rules)",
+        {"out", 'o', POPT_ARG_STRING, &arguments->out, 0, "where to write the profile", "FILE"},
+        {"header", 0, POPT_ARG_STRING, &arguments->header, 0, "write it as a C header", "FILE"},
+        {"name", 0, POPT_ARG_STRING, &arguments->name, 0, "the header's array (topkp_rules)",
          "NAME"},
-        {"model", 0, POPT_ARG_STRING, &settings->model, 0, "a preset: " PRESET_NAMES, "NAME"},
-        {"quick", 0, POPT_ARG_NONE, &settings->quick, 0, "measure fewer points, in one dtype",
+        {"model", 0, POPT_ARG_STRING, &arguments->model, 0, "a preset: " PRESET_NAMES, "NAME"},
+        {"quick", 0, POPT_ARG_NONE, &arguments->quick, 0, "measure fewer points, in one dtype",
          NULL},
         INCLUDE_OPTIONS(measuring->table, "What to tune for:"),
         POPT_TABLEEND};
     if (!parse_options(invocation, options, failure))
         return false;
-    if (!settings->out && !settings->header)
+    if (!arguments->out && !arguments->header)
         return fail_usage(failure, "expected --out FILE, for the profile");
-    if (settings->name && !settings->header)
+    if (arguments->name && !arguments->header)
         return fail_usage(failure, "--name names the array of --header, which is missing");
-    return !settings->name || check_array_name(settings->name, failure);
+    return !arguments->name || check_array_name(arguments->name, failure);
 }
 
 static bool run(struct invocation *invocation, struct failure *failure) {
     const uint64_t room = 16384;
-    struct settings settings = {0};
+    struct arguments arguments = {0};
     struct bench bench;
     struct grid given;
     struct tuning_plan plan;
     struct tuning tuning;
     /* The outputs are checked once the inputs are known, and before the long work. */
-    if (!parse_settings(invocation, &settings, failure) ||
-        !open_bench(&bench, &given, &settings.options, invocation->argc, invocation->argv,
+    if (!parse_arguments(invocation, &arguments, failure) ||
+        !open_bench(&bench, &given, &arguments.measuring, invocation->argc, invocation->argv,
                     failure) ||
-        (settings.out && !check_writable(settings.out, room, failure)) ||
-        (settings.header && !check_writable(settings.header, room, failure)) ||
-        !plan_tuning(&plan, &given, settings.model, settings.quick, failure) ||
+        (arguments.out && !check_writable(arguments.out, room, failure)) ||
+        (arguments.header && !check_writable(arguments.header, room, failure)) ||
+        !plan_tuning(&plan, &given, arguments.model, arguments.quick, failure) ||
         !tune(&bench, &plan, &tuning, failure))
         return false;
 
-    const char *name = settings.name ? settings.name : "topkp_rules";
-    if ((settings.out && !write_profile(settings.out, &tuning, failure)) ||
-        (settings.header && !write_rules_header(settings.header, name, &tuning, failure)))
+    const char *name = arguments.name ? arguments.name : "topkp_rules";
+    if ((arguments.out && !write_profile(arguments.out, &tuning, failure)) ||
+        (arguments.header && !write_rules_header(arguments.header, name, &tuning, failure)))
         return false;
     struct document document = {0};
     if (invocation->json) {
@@ -70,7 +70,7 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     } else {
         word_tuning(&document, &tuning);
         print_document(&document, stdout);
-        printf("\nWrote %s\n", settings.out ? settings.out : settings.header);
+        printf("\nWrote %s\n", arguments.out ? arguments.out : arguments.header);
     }
     return report_faults(bench.results, false, failure);
 }

@@ -26,25 +26,25 @@ static void fill_uniform(struct row_request *row, double low, double high) {
         row->logits[id] = (float)(low + (high - low) * next_uniform(row));
 }
 
-struct point {
+struct direction {
     double x, y;
 };
 
 /* The cosine and sine of an angle from 0 to 2 pi, within 1e-15: a table's point, turned a little
  * further by Taylor's series. libm's branches mispredict, which was half of the time for a row. */
-static struct point on_unit_circle(double angle) {
+static struct direction on_unit_circle(double angle) {
     enum { STEPS = 256 };
-    static struct point table[STEPS + 1];
+    static struct direction table[STEPS + 1];
     const double step = 2 * M_PI / STEPS;
     int index = (int)(angle * (1 / step));
-    struct point *from = &table[index];
+    struct direction *from = &table[index];
     if (from->x == 0)
-        *from = (struct point){cos(index * step), sin(index * step)};
+        *from = (struct direction){cos(index * step), sin(index * step)};
     double rest = angle - index * step;
     double square = rest * rest;
     double cosine = 1 - square * (1.0 / 2 - square * (1.0 / 24 - square * (1.0 / 720)));
     double sine = rest * (1 - square * (1.0 / 6 - square * (1.0 / 120 - square * (1.0 / 5040))));
-    return (struct point){from->x * cosine - from->y * sine, from->y * cosine + from->x * sine};
+    return (struct direction){from->x * cosine - from->y * sine, from->y * cosine + from->x * sine};
 }
 
 /* mean + radius * exact(angle) as a float. `rough` decides it unless it is on a rounding edge. */
@@ -69,10 +69,11 @@ static void fill_normal(struct row_request *row, double mean, double deviation) 
         for (size_t i = 0; i < count; i += 2)
             polar[i] = deviation * sqrt(-2 * log(1 - polar[i]));
         for (size_t i = 0; i < count; i += 2) {
-            struct point point = on_unit_circle(polar[i + 1]);
-            row->logits[first + i] = project(mean, polar[i], point.x, cos, polar[i + 1]);
+            struct direction direction = on_unit_circle(polar[i + 1]);
+            row->logits[first + i] = project(mean, polar[i], direction.x, cos, polar[i + 1]);
             if (i + 1 < count)
-                row->logits[first + i + 1] = project(mean, polar[i], point.y, sin, polar[i + 1]);
+                row->logits[first + i + 1] =
+                    project(mean, polar[i], direction.y, sin, polar[i + 1]);
         }
     }
 }

@@ -107,7 +107,7 @@ static bool check_peer(const struct call *call, size_t place, struct ref_fault *
            ref_check_draw(expected, call->uniforms[place], call->ids[place], fault);
 }
 
-static const char *judge(const struct call *call, bool is_library) {
+static const char *check_batch(const struct call *call, bool is_library) {
     turn_to_task(call, is_library ? &ref_promised : &peer_tolerance);
     for (size_t place = 0; place < call->batch.rows; place++) {
         struct ref_fault fault;
@@ -127,7 +127,7 @@ const char *find_fault(const struct contender *contender, void *state, struct ca
     fenv_t its_own;
     fegetenv(&its_own);
     fesetenv(FE_DFL_ENV);
-    const char *fault = judge(call, contender->kind == CONTENDER_KERNEL);
+    const char *fault = check_batch(call, contender->kind == CONTENDER_KERNEL);
     fesetenv(&its_own);
     return fault;
 }

@@ -12,8 +12,7 @@ static void add_doubts(struct doubts *doubts, const struct results *results, con
     struct comparison comparison =
         compare_libraries(results, pair->before, pair->after, pair->tolerance);
     FOR_EACH (cell, comparison.cells)
-        if (is_timed(cell->before) && is_timed(cell->after) &&
-            cell->change.ratio.high > 1 + pair->tolerance &&
+        if (both_timed(cell) && cell->change.ratio.high > 1 + pair->tolerance &&
             (!cell->change.is_regression || cell->after->samples.count < ROUNDS_TO_CONFIRM))
             add_doubt(doubts, cell->before, cell->after);
 }

@@ -3,12 +3,8 @@
 #include "harness/render/views.h"
 #include "harness/render/wording.h"
 
-static bool is_timed_twice(const struct cell_change *cell) {
-    return is_timed(cell->before) && is_timed(cell->after);
-}
-
 static const char *cell_verdict(const struct cell_change *cell) {
-    if (is_timed_twice(cell))
+    if (both_timed(cell))
         return verdict_names[cell->change.verdict];
     return cell->after->fault ? "wrong" : "fixed";
 }
@@ -65,7 +61,7 @@ static void add_cell_row(struct document *document, const struct cell_change *ch
     add_entry(document, "%s", compared_contender(change));
     add_entry(document, "%s", microseconds_text(change->before));
     add_entry(document, "%s", microseconds_text(change->after));
-    if (is_timed_twice(change))
+    if (both_timed(change))
         add_ratio_entries(document, change->change.ratio);
     else
         add_empty_entries(document, 2);
@@ -76,7 +72,7 @@ static void add_cells(struct document *document, const struct comparison *compar
                       bool every_cell) {
     const char *last_task = NULL;
     FOR_EACH (cell, comparison->cells) {
-        bool differs = !is_timed_twice(cell) || cell->change.verdict == VERDICT_FASTER ||
+        bool differs = !both_timed(cell) || cell->change.verdict == VERDICT_FASTER ||
                        cell->change.verdict == VERDICT_SLOWER;
         if (!differs && !every_cell)
             continue;
@@ -141,7 +137,7 @@ static json_t *cell_change_to_json(const struct results *results,
                   "before", median_to_json(change->before), "after", median_to_json(change->after));
     json_t *object =
         merged(merged(task_to_json(results, cell), times), change_to_json(&change->change));
-    if (is_timed_twice(change))
+    if (both_timed(change))
         return object;
     return merged(object, json_pack("{sn ss}", "ratio", "verdict", cell_verdict(change)));
 }

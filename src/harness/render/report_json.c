@@ -19,7 +19,7 @@ static json_t *line_to_json(const struct series *series, const struct line *line
                   contender_to_json(&line->cell));
 }
 
-static json_t *comparand_to_json(const struct comparand *other) {
+static json_t *rival_to_json(const struct rival *other) {
     if (!other->line)
         return json_null();
     return json_pack("{ss so so so sb ss}", "name", other->line->name, "ratio",
@@ -38,10 +38,10 @@ static json_t *winner_to_json(const struct series_findings *found, const struct 
     double time = winner->time.value;
     return merged(json_pack("{so ss so so so so so}", "value",
                             number_to_json(found->series.axis, winner->value), "kernel",
-                            winner->line->name, "runner_up", comparand_to_json(&winner->runner_up),
-                            "auto", comparand_to_json(&winner->automatic), "partial_sort",
-                            comparand_to_json(&winner->heap), "peer",
-                            comparand_to_json(&winner->best_peer), "over_limit",
+                            winner->line->name, "runner_up", rival_to_json(&winner->runner_up),
+                            "auto", rival_to_json(&winner->automatic), "partial_sort",
+                            rival_to_json(&winner->heap), "peer", rival_to_json(&winner->best_peer),
+                            "over_limit",
                             real_to_json(found->limit ? time / found->limit->median : NAN)),
                   time_to_json(&found->series.task, time));
 }

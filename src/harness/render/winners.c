@@ -40,11 +40,11 @@ static void add_winner_entry(struct document *document, const struct winner *win
         add_empty_entries(document, 1);
 }
 
-static void add_ratio_entry(struct document *document, const struct comparand *other) {
+static void add_ratio_entry(struct document *document, const struct rival *other) {
     add_entry(document, "%s", other->line ? ratio_text(other->ratio.value) : "");
 }
 
-static void add_named_ratio_entry(struct document *document, const struct comparand *other) {
+static void add_named_ratio_entry(struct document *document, const struct rival *other) {
     if (other->line)
         add_entry(document, "%s%s %s", verdict_mark(other->verdict), other->line->name,
                   ratio_text(other->ratio.value));
@@ -72,7 +72,7 @@ static void add_everyday_row(struct document *document, const struct results *re
     add_entry(document, "%s", winner->line->name);
     add_entry(document, "%s", bare_time_text(winner->time.value));
     add_entry(document, "%s", microseconds_text(results_find(results, &warm)));
-    add_ratio_entry(document, winner->automatic.line == winner->line ? &(struct comparand){0}
+    add_ratio_entry(document, winner->automatic.line == winner->line ? &(struct rival){0}
                                                                      : &winner->automatic);
     add_named_ratio_entry(document, &winner->best_peer);
 }
