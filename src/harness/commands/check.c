@@ -1,7 +1,6 @@
 /* topkp check: every kernel against the reference, on this machine. */
 #include "harness/commands/command.h"
 #include "harness/render/document.h"
-#undef LENGTH_OF /* the checker has its own */
 #include "reference/check/cases.h"
 
 #include <limits.h>
@@ -37,7 +36,7 @@ static bool check_names(const struct check_options *given, struct failure *failu
 }
 
 static void run_stages(struct checker *checker, uint64_t seed, size_t rounds) {
-    for (size_t stage = 0; stage < LENGTH_OF(stages); stage++) {
+    for (size_t stage = 0; stage < G_N_ELEMENTS(stages); stage++) {
         size_t count = stages[stage].per_round * rounds;
         fprintf(stderr, "checking %zu %s\n", count, stages[stage].label);
         for (size_t index = 0; index < count; index++)

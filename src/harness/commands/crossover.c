@@ -81,8 +81,8 @@ static bool run(struct invocation *invocation, struct failure *failure) {
         word_study(&document, &study, arguments.points);
         print_document(&document, stdout);
         if (arguments.out)
-            printf("\nWrote %s/" RESULTS_FILE ". To draw it: topkp report %s\n", arguments.out,
-                   shell_word(arguments.out));
+            printf("\nWrote %s. To draw it: topkp report %s\n",
+                   path_text(results_file_in(arguments.out)), path_text(arguments.out));
     }
     return report_faults(bench.results, true, failure);
 }

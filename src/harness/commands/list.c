@@ -6,6 +6,7 @@
 #include "harness/measure/placement.h"
 #include "harness/model/results_file.h"
 #include "harness/render/document.h"
+#include "harness/render/json.h"
 #include "harness/render/views.h"
 
 #include <inttypes.h>
@@ -29,10 +30,7 @@ static struct contenders contenders_of_kind(enum contender_kind kind) {
 }
 
 static json_t *names_to_json(struct names names) {
-    json_t *list = json_array();
-    FOR_EACH (name, names)
-        json_array_append_new(list, json_string(*name));
-    return list;
+    return JSON_ARRAY_OF(name, names, json_string(*name));
 }
 
 /* Each of these adds a table to the document, and returns the same as JSON. */

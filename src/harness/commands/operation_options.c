@@ -59,7 +59,7 @@ const struct poptOption *parameter_options(struct operation *operation) {
         INCLUDE_OPTIONS(options_for(operation, true),
                         "Edits, made first (IDS is 5,9,5 for all rows, or '5,9;7' for each):"),
         POPT_TABLEEND};
-    return memcpy(NEW(struct poptOption, LENGTH_OF(groups)), groups, sizeof groups);
+    return memcpy(NEW(struct poptOption, G_N_ELEMENTS(groups)), groups, sizeof groups);
 }
 
 bool run_operation(struct invocation *invocation, struct operation *operation,

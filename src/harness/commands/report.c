@@ -101,13 +101,13 @@ static bool write_report(const struct invocation *invocation, const struct argum
         struct document document =
             arguments->quiet ? (struct document){0} : word_sweeps(sweeps, false);
         print_document(&document, stdout);
-        printf("%sWrote %s and %s\n", arguments->quiet ? "" : "\n", printable(shell_word(markdown)),
-               printable(shell_word(csv)));
+        printf("%sWrote %s and %s\n", arguments->quiet ? "" : "\n", path_text(markdown),
+               path_text(csv));
     }
     fflush(stdout);
     enum drawing_end end = draw(sweeps, (struct drawing){page, "html", "", x}, failure);
     if (end == DRAWING_DONE && !invocation->json)
-        printf("Open %s\n", printable(shell_word(page)));
+        printf("Open %s\n", path_text(page));
     if (end == DRAWING_NEEDS_PACKAGES)
         fprintf(stderr, "topkp report: no page: %s\n", failure->message);
     return end != DRAWING_FAILED;
@@ -116,7 +116,7 @@ static bool write_report(const struct invocation *invocation, const struct argum
 /* NULL unless the path names one. */
 static const char *plot_format(const char *path) {
     static const char *const extensions[] = {".svg", ".png", ".pdf"};
-    for (size_t i = 0; path && i < LENGTH_OF(extensions); i++)
+    for (size_t i = 0; path && i < G_N_ELEMENTS(extensions); i++)
         if (ends_with(path, extensions[i]))
             return extensions[i] + 1;
     return NULL;
@@ -131,7 +131,7 @@ static bool write_plot(const struct invocation *invocation, const struct argumen
     if (invocation->json)
         print_json(sweeps_to_json(sweeps));
     else
-        printf("Wrote %s\n", printable(shell_word(drawing.path)));
+        printf("Wrote %s\n", path_text(drawing.path));
     return true;
 }
 

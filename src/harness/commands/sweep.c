@@ -130,7 +130,7 @@ static void print_outcome(const struct results *results, const struct arguments 
     else
         word_findings(&document, &findings, false);
     print_document(&document, stdout);
-    printf("\nWrote %s/" RESULTS_FILE "\n", arguments->out);
+    printf("\nWrote %s\n", path_text(results_file_in(arguments->out)));
 }
 
 static bool run(struct invocation *invocation, struct failure *failure) {

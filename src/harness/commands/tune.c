@@ -5,6 +5,7 @@
 #include "harness/plan/options.h"
 #include "harness/render/views.h"
 #include "harness/util/output.h"
+#include "harness/util/text.h"
 
 struct arguments {
     char *out, *header, *name, *model;
@@ -70,7 +71,7 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     } else {
         word_tuning(&document, &tuning);
         print_document(&document, stdout);
-        printf("\nWrote %s\n", arguments.out ? arguments.out : arguments.header);
+        printf("\nWrote %s\n", path_text(arguments.out ? arguments.out : arguments.header));
     }
     return report_faults(bench.results, false, failure);
 }

@@ -40,10 +40,10 @@ static bool has_at(const struct file_head *head, size_t offset, const char *byte
 
 /* .npz and .pt are both zip archives; the name of the first member tells them apart. */
 static const char *describe_zip(const struct file_head *head) {
-    enum { NAME_LENGTH_OFFSET = 26, NAME_OFFSET = 30, EXTENSION_BYTES = 4 };
+    enum { NAME_G_N_ELEMENTSFSET = 26, NAME_OFFSET = 30, EXTENSION_BYTES = 4 };
     uint16_t name_length = 0;
     if (head->length >= NAME_OFFSET)
-        memcpy(&name_length, head->bytes + NAME_LENGTH_OFFSET, sizeof name_length);
+        memcpy(&name_length, head->bytes + NAME_G_N_ELEMENTSFSET, sizeof name_length);
     size_t extension = NAME_OFFSET + name_length - EXTENSION_BYTES;
     if (has_at(head, extension, ".npy", EXTENSION_BYTES))
         return "this is a NumPy .npz archive; take the array out with "
@@ -59,7 +59,7 @@ static bool is_pickle(const struct file_head *head) {
     static const char *const old_starts[] = {"cnumpy", "ctorch", "(lp0\n", "(dp0\n"};
     if (head->last_byte != '.' || head->length < 4)
         return false;
-    for (size_t i = 0; i < LENGTH_OF(old_starts); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(old_starts); i++)
         if (has_at(head, 0, old_starts[i], strlen(old_starts[i])))
             return true;
     int protocol = head->bytes[0] == 0x80 ? head->bytes[1] : 0;
@@ -109,7 +109,7 @@ static const char *describe_text(const char *text, const char *encoding) {
 
 /* What the file is, a semicolon, and how to convert it. */
 static const char *describe_foreign_file(const struct file_head *head) {
-    for (size_t i = 0; i < LENGTH_OF(signatures); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
         if (has_at(head, 0, signatures[i].bytes, signatures[i].length))
             return signatures[i].description;
     if (has_at(head, 0, "PK\3\4", 4))

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, LENGTH_OFFSET = MAGIC_BYTES + 2 };
+enum { MAGIC_BYTES = sizeof magic - 1, G_N_ELEMENTSFSET = MAGIC_BYTES + 2 };
 enum { KEY_DESCR = 1, KEY_ORDER = 2, KEY_SHAPE = 4, ALL_KEYS = 7 };
 
 #define HOW_TO_CONVERT "save the logits with np.save(FILE, np.asarray(logits, dtype=np.float32))"
@@ -148,7 +148,7 @@ static bool check_end(const struct file_head *head, uint64_t end, struct failure
 
 bool npy_parse(const struct file_head *head, bool is_logits, struct layout *layout,
                struct failure *failure) {
-    if (!check_not_cut_off(head, LENGTH_OFFSET, failure))
+    if (!check_not_cut_off(head, G_N_ELEMENTSFSET, failure))
         return false;
     int version = head->bytes[MAGIC_BYTES];
     if (version < 1 || version > 3)
@@ -156,17 +156,19 @@ bool npy_parse(const struct file_head *head, bool is_logits, struct layout *layo
                     version);
     size_t width = version == 1 ? 2 : 4;
     size_t length = 0;
-    if (!read_header_length(head, LENGTH_OFFSET, width, &length, failure))
+    if (!read_header_length(head, G_N_ELEMENTSFSET, width, &length, failure))
         return false;
-    *layout = (struct layout){.format = FORMAT_NPY, .data_offset = LENGTH_OFFSET + width + length};
-    const char *text = keep(g_strndup((const char *)head->bytes + LENGTH_OFFSET + width, length));
+    *layout =
+        (struct layout){.format = FORMAT_NPY, .data_offset = G_N_ELEMENTSFSET + width + length};
+    const char *text =
+        keep(g_strndup((const char *)head->bytes + G_N_ELEMENTSFSET + width, length));
     return parse_dictionary(text, is_logits, layout, failure) &&
            layout_count_rows(layout, is_logits, failure) &&
            check_end(head, layout->data_offset + layout_data_bytes(layout), failure);
 }
 
 void npy_write_header(FILE *stream, enum stored_type type, const struct shape *shape) {
-    enum { ALIGNMENT = 64, PREFIX_BYTES = LENGTH_OFFSET + 2 };
+    enum { ALIGNMENT = 64, PREFIX_BYTES = G_N_ELEMENTSFSET + 2 };
     const char *lengths = "";
     for (size_t axis = 0; axis < shape->axes; axis++)
         lengths = format_text("%s%" PRIu64 ", ", lengths, shape->lengths[axis]);

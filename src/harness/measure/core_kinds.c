@@ -75,7 +75,7 @@ static const char *kind_name(size_t place, bool is_ranked) {
     static const char *const names[] = {"performance", "efficiency", "low-power"};
     if (!is_ranked)
         return format_text("kind-%zu", place + 1);
-    return place < LENGTH_OF(names) ? names[place] : format_text("low-power-%zu", place - 1);
+    return place < G_N_ELEMENTS(names) ? names[place] : format_text("low-power-%zu", place - 1);
 }
 
 struct core_kinds find_core_kinds(hwloc_topology_t topology) {

@@ -41,7 +41,7 @@ static void note_interrupt(int signal_number) {
 
 static void handle_interrupts(void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    for (size_t i = 0; i < LENGTH_OF(interrupts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++) {
         struct sigaction before;
         sigaction(interrupts[i], NULL, &before);
         if (before.sa_handler != SIG_IGN) /* as under nohup */

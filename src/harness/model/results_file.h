@@ -11,6 +11,8 @@ enum { RESULTS_FORMAT = 2 };
 
 #define RESULTS_FILE "sweep.json"
 
+const char *results_file_in(const char *folder);
+
 /* `path` is a sweep's folder, or the file itself. NULL on failure. */
 struct results *results_read(const char *path, struct failure *failure);
 struct results *results_parse(const char *text, size_t length, struct failure *failure);

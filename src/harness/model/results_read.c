@@ -15,11 +15,6 @@ struct reader {
     GHashTable *by_run_name; /* each measurement, under the name that its entries share */
 };
 
-/* Says where the failure was. */
-static bool blame(struct failure *failure, const char *place) {
-    return fail(failure, "%s", printable(format_text("%.400s: %s", place, failure->message)));
-}
-
 static const char *string_in(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
@@ -61,9 +56,9 @@ static bool read_context(const json_t *root, struct results *results, struct fai
     bool ok =
         read_descriptions(json_object_get(own, "contenders"), &results->contenders, failure) &&
         read_descriptions(json_object_get(own, "distributions"), &results->distributions, failure);
-    for (size_t i = 0; ok && i < LENGTH_OF(parts); i++)
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(parts); i++)
         ok = fields_from_json(parts[i].fields, parts[i].object, parts[i].record, failure);
-    return ok || blame(failure, "context.topkp");
+    return ok || fail_about(failure, "context.topkp");
 }
 
 static bool read_time(const json_t *entry, double *microseconds, struct failure *failure) {
@@ -134,8 +129,8 @@ static bool read_entries(struct reader *reader, const json_t *entries,
     for (size_t index = 0; index < json_array_size(entries); index++) {
         const json_t *entry = json_array_get(entries, index);
         if (!read(reader, entry, failure))
-            return blame(failure,
-                         format_text("benchmarks[%zu] (%s)", index, string_in(entry, "name")));
+            return fail_about(failure,
+                              format_text("benchmarks[%zu] (%s)", index, string_in(entry, "name")));
     }
     return true;
 }
@@ -201,8 +196,12 @@ static bool load_file(const char *file, char **text, size_t *length, struct fail
     return g_file_get_contents(file, text, length, &error) || fail(failure, "%s", error->message);
 }
 
+const char *results_file_in(const char *folder) {
+    return keep(g_build_filename(folder, RESULTS_FILE, NULL));
+}
+
 static const char *file_of(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_DIR) ? format_text("%s/" RESULTS_FILE, path) : path;
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? results_file_in(path) : path;
 }
 
 struct results *results_read(const char *path, struct failure *failure) {
@@ -213,7 +212,7 @@ struct results *results_read(const char *path, struct failure *failure) {
                                   : NULL;
     g_free(text);
     if (!results)
-        blame(failure, file_of(path));
+        fail_about(failure, file_of(path));
     return results;
 }
 

@@ -14,7 +14,7 @@ static enum job implied_job(const struct grid *given) {
     FOR_EACH_AXIS (axis)
         fitting &= given->along[axis - axes].count && axis->jobs ? axis->jobs : ~0U;
     size_t i = 0;
-    while (i + 1 < LENGTH_OF(jobs) && !job_is_in(jobs[i], fitting))
+    while (i + 1 < G_N_ELEMENTS(jobs) && !job_is_in(jobs[i], fitting))
         i++;
     return jobs[i];
 }

@@ -39,7 +39,7 @@ static const char *bare_name(const char *name) {
 }
 
 static bool find_preset(struct tuning_plan *plan, const char *model, struct failure *failure) {
-    for (size_t i = 0; i < LENGTH_OF(presets); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(presets); i++) {
         if (same_text(bare_name(model), bare_name(presets[i].name))) {
             plan->preset = &presets[i];
             plan->deployment.model = presets[i].name;

@@ -237,7 +237,7 @@ void add_limit_cells(struct cells *cells) {
     struct results *seen = results_new();
     FOR_EACH (cell, tasks) {
         const char *const names[] = {"read", job_limit(cell->job)};
-        for (size_t i = 0; i < LENGTH_OF(names); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
             struct cell limit = limit_cell(cell, names[i]);
             if (!results_find(seen, &limit))
                 APPEND(*cells, results_add(seen, &limit)->cell);

@@ -34,7 +34,7 @@ void offer_options(struct measuring_options *options, axis_set offered, bool wit
             *entry++ = (struct poptOption){
                 axis->option,         0, POPT_ARG_ARGV, &options->axes[axis - axes], 0, axis->help,
                 arguments[axis->type]};
-    memcpy(entry, others, (LENGTH_OF(others) - !with_plugins) * sizeof *entry);
+    memcpy(entry, others, (G_N_ELEMENTS(others) - !with_plugins) * sizeof *entry);
 }
 
 void reword_option(struct measuring_options *options, enum axis_id axis, const char *help) {

@@ -12,7 +12,7 @@ static const struct grid_text headline_jobs[] = {
 
 bool headline_cells(struct cells *cells, const struct grid *given, struct failure *failure) {
     struct cells all = {0};
-    for (size_t i = 0; i < LENGTH_OF(headline_jobs); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(headline_jobs); i++)
         if (!add_cells(&all, &headline_jobs[i], given, failure))
             return false;
     *cells = supported_cells(all);

@@ -39,14 +39,12 @@ const char *make_dated_folder(struct failure *failure) {
     return folder;
 }
 
-static const char *file_in(const char *folder) { return format_text("%s/" RESULTS_FILE, folder); }
-
 bool open_folder(const char *folder, bool may_replace, const char *remedy,
                  struct failure *failure) {
     if (!*folder)
         return fail_usage(failure, "--out needs the name of a folder");
     return make_folders(folder, failure) && claim_folder(folder, failure) &&
-           (may_replace || !g_file_test(file_in(folder), G_FILE_TEST_EXISTS) ||
+           (may_replace || !g_file_test(results_file_in(folder), G_FILE_TEST_EXISTS) ||
             fail(failure, "%s holds a sweep already; choose another --out, or add %s", folder,
                  remedy));
 }
@@ -66,7 +64,7 @@ static bool check_same_origin(const struct results *earlier, const struct result
         {"build", "libraries", earlier->build.libraries, now->build.libraries},
         {"build", "checksum", earlier->build.id, now->build.id},
     };
-    for (size_t i = 0; i < LENGTH_OF(facts); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (!same_text(facts[i].earlier, facts[i].now))
             return fail(failure, "cannot resume a sweep from another %s (%s: '%s' then, '%s' now)",
                         facts[i].origin, facts[i].fact, facts[i].earlier, facts[i].now);
@@ -118,7 +116,7 @@ bool search_and_save(struct bench *bench, struct cells cells, const struct searc
                      const char *folder, struct failure *failure) {
     struct results *results = bench->results;
     struct saver *saver = NEW(struct saver, 1);
-    saver->file = file_in(folder);
+    saver->file = results_file_in(folder);
     FOR_EACH (cell, cells)
         enter_cell(results, cell);
     size_t count = results->measurements.count;

@@ -16,14 +16,14 @@ static const double usual_ps[] = {0.1, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999};
 static double usual_value_at(const struct axis *axis, size_t index) {
     if (is_along_k(axis))
         return ldexp(1, (int)index);
-    return index < LENGTH_OF(usual_ps) ? usual_ps[index] : INFINITY;
+    return index < G_N_ELEMENTS(usual_ps) ? usual_ps[index] : INFINITY;
 }
 
 struct values starting_values(const struct axis *axis, int64_t vocab, struct values typed,
                               size_t stride) {
     double off = is_along_k(axis) ? (double)vocab : 1; /* from here on no kernel is chosen */
     double low = typed.count ? typed.items[0].number : usual_value_at(axis, 0);
-    double high = is_along_k(axis) ? floor(0.75 * off) : usual_ps[LENGTH_OF(usual_ps) - 1];
+    double high = is_along_k(axis) ? floor(0.75 * off) : usual_ps[G_N_ELEMENTS(usual_ps) - 1];
     if (typed.count > 0)
         high = LAST(typed).number < off ? LAST(typed).number : fmax(high, low);
     struct values values = {0};

@@ -54,7 +54,7 @@ bool is_custom_sweep(const struct grid *given) {
 static void add_published_pair(struct cells *cells) {
     static const int64_t ks[] = {16,   32,   64,   PUBLISHED_THRESHOLD, 256,   500,
                                  1000, 2000, 4000, PUBLISHED_K,         16000, PUBLISHED_VOCAB};
-    for (size_t i = 0; i < 2 * LENGTH_OF(ks); i++) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(ks); i++) {
         APPEND(*cells, published_cell(i % 2 ? PUBLISHED_BUCKETS : PUBLISHED_HEAP));
         LAST(*cells).k = ks[i / 2];
     }
@@ -76,7 +76,7 @@ static bool add_side_axes(struct cells *cells, const struct grid *given,
         {{[AXIS_job] = OTHER_JOBS, [AXIS_contender] = "auto", [AXIS_isa] = "all"}},
         {{[AXIS_job] = EVERYDAY_JOBS, [AXIS_contender] = size->in_engine, [AXIS_cache] = "engine"}},
     };
-    for (struct grid_text *planned = grids; planned < grids + LENGTH_OF(grids); planned++) {
+    for (struct grid_text *planned = grids; planned < grids + G_N_ELEMENTS(grids); planned++) {
         if (!planned->along[AXIS_contender])
             planned->along[AXIS_contender] = "kernels";
         if (!planned->along[AXIS_job]) {

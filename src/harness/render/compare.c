@@ -152,7 +152,7 @@ json_t *comparison_to_json(const struct comparison *comparison) {
         "unpaired", count_to_json(comparison->unpaired), "missing",
         count_to_json(comparison->missing), "changed_rows",
         JSON_ARRAY_OF(name, comparison->changed_rows, json_string(*name)));
-    for (size_t i = 0; i < LENGTH_OF(comparison->verdicts); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(comparison->verdicts); i++)
         json_object_set_new(object, verdict_names[i], count_to_json(comparison->verdicts[i]));
     json_t *contenders = json_object();
     FOR_EACH (each, comparison->contenders)

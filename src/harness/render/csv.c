@@ -49,7 +49,7 @@ static void print_times(const struct measurement *measurement, FILE *stream) {
 static void print_line(const struct measurement *measurement, FILE *stream) {
     const struct cell *cell = measurement ? &measurement->cell : NULL;
     axis_set printed = 0;
-    for (size_t i = 0; i < LENGTH_OF(leading_axes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(leading_axes); i++) {
         print_axis(&axes[leading_axes[i]], cell, stream);
         printed |= axis_bit(&axes[leading_axes[i]]);
     }

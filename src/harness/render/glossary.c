@@ -54,7 +54,7 @@ static void add_contenders(struct document *document, const struct results *resu
                                       : " Peers are shown beside the winner, and cannot be it.");
     add_table(document, "*contender|kind|how it works");
     const enum contender_kind kinds[] = {CONTENDER_KERNEL, CONTENDER_PLUGIN, CONTENDER_PEER};
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         struct values names = {0};
         FOR_EACH (each, results->measurements)
             if ((*each)->kind == kinds[i])

@@ -33,5 +33,6 @@ bool fail_with_error(struct failure *failure, const tkp_error *error) {
 
 bool fail_about(struct failure *failure, const char *subject) {
     const char *cause = printable(failure->message);
-    return (failure->is_usage ? fail_usage : fail)(failure, "%s: %s", subject, cause);
+    return (failure->is_usage ? fail_usage : fail)(failure, "%.1000s: %s", printable(subject),
+                                                   cause);
 }

@@ -18,7 +18,7 @@ bool fail_usage(struct failure *failure, const char *format, ...)
 /* The library's error, which is one of usage if an argument or a parameter was at fault. */
 bool fail_with_error(struct failure *failure, const tkp_error *error);
 
-/* Puts "subject: " before a recorded message, which may quote a file and so is made printable. */
+/* Puts "subject: " before a recorded message, and makes both printable. */
 bool fail_about(struct failure *failure, const char *subject);
 
 #endif

@@ -27,7 +27,7 @@ static void remove_leftovers_and_die(int signal_number) {
 
 static void catch_fatal_signals(void) {
     static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
-    for (size_t i = 0; i < LENGTH_OF(fatal_signals); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
         struct sigaction action;
         if (sigaction(fatal_signals[i], NULL, &action) != 0 || action.sa_handler != SIG_DFL)
             continue;

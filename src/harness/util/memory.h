@@ -3,7 +3,7 @@
 #ifndef HARNESS_MEMORY_H
 #define HARNESS_MEMORY_H
 
-#include <stddef.h>
+#include <glib.h>
 
 __attribute__((noreturn)) void out_of_memory(void);
 
@@ -46,8 +46,6 @@ void release_kept(void);
 #define SORT(list, order)                                                                          \
     ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), order)    \
                   : (void)0)
-
-#define LENGTH_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 struct names {
     LIST_OF(const char *);

@@ -20,7 +20,7 @@ const char *find_shipped(const char *installed, const char *in_source, struct fa
         format_text("%s/%s", SOURCE_FOLDER, in_source),
         format_text("%s/%s", DATA_FOLDER, installed),
     };
-    for (size_t i = 0; i < LENGTH_OF(places); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (access(places[i], R_OK) == 0)
             return keep(realpath(places[i], NULL));
     fail(failure, "cannot find %s/%s; reinstall topkp", DATA_FOLDER, installed);

@@ -19,6 +19,9 @@ char *printable(const char *text);
 /* As a shell would need it typed: in quotes, unless it is a plain word. */
 const char *shell_word(const char *text);
 
+/* For a line that names a file: it can be pasted, and cannot steer a terminal. */
+static inline const char *path_text(const char *path) { return printable(shell_word(path)); }
+
 /* The parts that are neither NULL nor empty, with the separator between. */
 const char *join_text(const char *separator, struct names parts);
 

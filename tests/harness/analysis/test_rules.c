@@ -111,7 +111,7 @@ TEST(loss_is_against_the_best_allowed_and_gains_against_the_others) {
         const char *kernel;
         double on_model, on_flat;
     } times[] = {{"radix", 20, 5}, {"sort", 8, 8}, {"bucket128", 1, 1}, {"partial_sort", 40, 40}};
-    for (size_t i = 0; i < 2 * LENGTH_OF(times); i++) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(times); i++) {
         struct cell cell = cell_of(times[i / 2].kernel, TKP_FLOAT32, 32000, 40);
         cell.half = HALF_VALIDATION;
         cell.dist = i % 2 ? "flat" : "model";

@@ -11,11 +11,11 @@ static struct samples samples_from(int64_t first_round, const double *times, siz
 }
 
 #define SAMPLES(first_round, ...)                                                                  \
-    samples_from(first_round, (double[]){__VA_ARGS__}, LENGTH_OF(((double[]){__VA_ARGS__})))
+    samples_from(first_round, (double[]){__VA_ARGS__}, G_N_ELEMENTS(((double[]){__VA_ARGS__})))
 
 TEST(median_interval_uses_the_textbook_ranks) {
     const size_t expected[][2] = {{6, 1}, {9, 2}, {20, 6}, {100, 40}, {1024, 481}, {4000, 1938}};
-    for (size_t i = 0; i < LENGTH_OF(expected); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         struct numbers ranks = {0};
         while (ranks.count < expected[i][0])
             APPEND(ranks, (double)ranks.count + 1);

@@ -56,7 +56,7 @@ TEST(one_crossing_and_its_tie_band) {
 
 TEST(interval_holds_the_crossing_under_noise_drift_and_outliers) {
     const struct conditions trials[] = {{0.05, 0, 0}, {0.02, 0.6, 0}, {0.03, 0.2, 0.05}};
-    for (size_t i = 0; i < LENGTH_OF(trials); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {
         int covered = 0;
         int narrow = 0;
         for (int run = 0; run < RUNS; run++) {
@@ -121,7 +121,7 @@ TEST(loss_of_a_given_threshold) {
 TEST(a_crossing_along_p) {
     const double points[][2] = {{0.9, 5}, {0.999, 20}, {1, 20}};
     struct results *results = results_new();
-    for (size_t i = 0; i < 2 * LENGTH_OF(points); i++) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(points); i++) {
         struct cell cell = usual_cell(JOB_TOP_P);
         cell.p = points[i / 2][0];
         cell.contender = i % 2 ? "second" : "first";

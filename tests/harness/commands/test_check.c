@@ -68,7 +68,7 @@ tkp_status __wrap_tkp_apply(tkp_context *context, const tkp_batch *batch, const 
 static const char *blamed_kernels(void) {
     const char *argv[] = {"topkp", "check", "--case", "5000:7", "--isa", "scalar", "--json"};
     struct invocation invocation = {
-        .command = &check_command, .argc = LENGTH_OF(argv), .argv = argv};
+        .command = &check_command, .argc = G_N_ELEMENTS(argv), .argv = argv};
     struct failure failure = {0};
     FILE *printed = tmpfile();
     assert_int_equal(fflush(stdout), 0);

@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     const char **others[] = {&operation.listed, &operation.uniform, &operation.seed,
                              &operation.step, &operation.logprobs_of};
-    for (size_t index = 0; index < LENGTH_OF(others); index++)
+    for (size_t index = 0; index < G_N_ELEMENTS(others); index++)
         *others[index] = line_or_null(lines, TKP_PARAMETER_COUNT + index);
 
     const struct reader logits = {.layout = {.rows = ROWS, .width = VOCAB, .vocab = VOCAB},

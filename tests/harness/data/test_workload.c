@@ -56,7 +56,7 @@ TEST(a_seed_gives_the_rows_that_it_always_has) {
         {"narrow", 0.025},    {"outlier", -3999999458.289}, {"masked", -3205.682},
         {"shifted", 562.612},
     };
-    for (size_t index = 0; index < LENGTH_OF(pinned); index++) {
+    for (size_t index = 0; index < G_N_ELEMENTS(pinned); index++) {
         const struct rows *rows = rows_of(cell_on(pinned[index].dist, 1001), 1);
         double sum = 0;
         for (size_t place = 0; place < rows->count * rows->vocab; place++)
@@ -134,7 +134,7 @@ TEST(generated_rows_get_their_entropy_or_say_that_they_cannot) {
     static const double entropies[] = {0.01, 0.5, 2.5, 5.5, 8, 9};
     size_t reached = 0;
     for (const struct dist **dist = known_dists().items; !(*dist)->vocab; dist++) {
-        for (size_t index = 0; index < LENGTH_OF(entropies); index++) {
+        for (size_t index = 0; index < G_N_ELEMENTS(entropies); index++) {
             struct cell cell = cell_on((*dist)->description.name, 4000);
             cell.entropy = entropies[index];
             if (!has_rows(&cell)) {

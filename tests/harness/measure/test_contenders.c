@@ -87,7 +87,7 @@ TEST(every_contender_is_right_on_every_distribution) {
     static const int64_t shapes[][2] = {{203, 1}, {203, 150}, {203, 203}, {1, 1}, {1, 150}};
     struct dists dists = known_dists();
     FOR_EACH (dist, dists) {
-        for (size_t shape = 0; !(*dist)->vocab && shape < LENGTH_OF(shapes); shape++) {
+        for (size_t shape = 0; !(*dist)->vocab && shape < G_N_ELEMENTS(shapes); shape++) {
             for (int job = 0; job < JOB_COUNT; job++) {
                 struct cell cell = usual_cell((enum job)job);
                 cell.dist = (*dist)->description.name;
@@ -206,7 +206,7 @@ TEST(nothing_is_timed_at_what_it_does_not_do) {
         small_cell(JOB_TOP_K, "read"),       small_cell(JOB_LIMIT, "auto"),
         small_cell(JOB_TOP_K, "unknown"),
     };
-    for (size_t index = 0; index < LENGTH_OF(cells); index++)
+    for (size_t index = 0; index < G_N_ELEMENTS(cells); index++)
         assert_false(cell_is_supported(&cells[index]));
 }
 

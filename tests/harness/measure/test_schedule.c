@@ -28,7 +28,7 @@ static const struct measurement *measure_rogue(bool (*run)(void *, struct call *
     struct contender *rogue = (struct contender *)find_contender("sort");
     struct bench bench = {.results = results_new()};
     struct cells cells = {0};
-    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         APPEND(cells, usual_cell(JOB_TOP_K));
         LAST(cells).contender = names[i];
         LAST(cells).vocab = 2003;

@@ -32,7 +32,7 @@ TEST(bad_lists_name_their_option) {
     const char *bad[] = {"",    "1,,2",    "1,",     "abc",      "0",      "1.5",          "8..1",
                          "1..", "..8",     "1..8:0", "1..8:x1",  "32,000", "1..1000000:1", "nan",
                          "inf", "1..2..3", "1e300",  "100-8000", "5:2",    "32 000"};
-    for (size_t i = 0; i < LENGTH_OF(bad); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         assert_false(parse_values(&axes[AXIS_k], bad[i], &(struct values){0}, &failure));
         assert_true(failure.is_usage);
         assert_non_null(strstr(failure.message, "--k"));
@@ -48,13 +48,13 @@ TEST(the_library_says_which_parameters_are_valid) {
 TEST(a_title_reads_back_as_it_is_written) {
     const char *titles[] = {"radix", "radix:avx2",
                             "bucket128:buckets=64:bucket-range=-20..40:neon"};
-    for (size_t i = 0; i < LENGTH_OF(titles); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
         struct cell cell = usual_cell(JOB_TOP_K);
         assert_true(parse_contender(titles[i], &cell, NULL, &failure));
         assert_string_equal(contender_title(&cell), titles[i]);
     }
     const char *bad[] = {"radix:buckets=64", "bucket128:k=4", "bucket128:buckets=1..4"};
-    for (size_t i = 0; i < LENGTH_OF(bad); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         struct cell cell = usual_cell(JOB_TOP_K);
         assert_false(parse_contender(bad[i], &cell, NULL, &failure));
     }

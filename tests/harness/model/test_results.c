@@ -53,7 +53,7 @@ TEST(the_rest_survives_too) {
     struct cell cells[] = {usual_cell(JOB_TOP_K), usual_cell(JOB_TOP_P), published_cell("mine")};
     struct results *written = results_new();
     struct measurement *timed = results_add(written, &cells[0]);
-    for (size_t i = 0; i < LENGTH_OF(samples); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
         APPEND(timed->samples, samples[i]);
     summarize_samples(timed);
     timed->calls = 32;

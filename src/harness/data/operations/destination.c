@@ -8,7 +8,7 @@
 /* Names whose readers would be misled by anything that we can write. */
 static bool has_foreign_extension(const char *name) {
     static const char *const extensions[] = {".npz", ".pt", ".pth", ".pkl", ".csv", ".gz"};
-    for (size_t i = 0; i < LENGTH_OF(extensions); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++)
         if (ends_with(name, extensions[i]))
             return true;
     return false;

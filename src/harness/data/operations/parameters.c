@@ -36,7 +36,7 @@ static bool check_options_act(const struct operation *operation, struct failure 
         {has_history && !scales && !subtracts,
          "--history needs --repetition-penalty, --frequency-penalty or --presence-penalty"},
     };
-    for (size_t i = 0; i < LENGTH_OF(rules); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
         if (rules[i].is_broken)
             return fail_usage(failure, "%s", rules[i].message);
     return true;
