@@ -8,6 +8,7 @@
 struct peer_row {
     const struct measurement *ours; /* may be wrong */
     const struct measurement *read, *limit;
+    double over_limit;                   /* NAN if it is not known */
     struct measurements peers;           /* plug-ins and wrong ones included */
     const struct measurement *best_peer; /* NULL if ours or every peer lacks a time */
     struct estimate speedup;             /* the best peer's time over ours */
@@ -32,8 +33,7 @@ const char *library_of(const struct description *contender);
 
 struct peer_table compare_with_peers(const struct results *results, struct cells ours);
 
-/* The row's fastest peer from a library, or from any for NULL. It is a wrong one only if there is
- * no other, and NULL if there is none. */
+/* The fastest_measurement() of the row's peers from one library. */
 const struct measurement *fastest_peer(const struct peer_table *table, const struct peer_row *row,
                                        const char *library);
 

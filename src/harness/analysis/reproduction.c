@@ -34,7 +34,7 @@ static struct speedup speedup_of(const struct results *results, const struct mea
 static struct speedups speedups_along(const struct results *results, axis_set free_axes) {
     struct speedups speedups = {0};
     FOR_EACH (heap, results->measurements) {
-        if (!is_timed(*heap) || !same_text((*heap)->cell.contender, PUBLISHED_HEAP) ||
+        if (!same_text((*heap)->cell.contender, PUBLISHED_HEAP) || !is_timed(*heap) ||
             (departures(results, &(*heap)->cell) & ~free_axes))
             continue;
         struct speedup speedup = speedup_of(results, *heap, PUBLISHED_BUCKETS);
@@ -111,12 +111,12 @@ struct reproduction reproduce(const struct results *results) {
         else if (changed & AXIS_BIT(dist))
             APPEND(found.other_rows, *speedup);
     }
-    FOR_EACH (kernel, results->measurements) {
-        const struct measurement *fastest = found.fastest_kernel.challenger;
-        if ((*kernel)->kind == CONTENDER_KERNEL && is_timed(*kernel) &&
-            (!fastest || (*kernel)->median < fastest->median))
-            found.fastest_kernel =
-                speedup_of(results, found.check.headline->heap, (*kernel)->cell.contender);
-    }
+    struct measurements kernels = {0};
+    FOR_EACH (each, results->measurements)
+        if ((*each)->kind == CONTENDER_KERNEL)
+            APPEND(kernels, *each);
+    if (found.check.headline)
+        found.fastest_kernel = speedup_of(results, found.check.headline->heap,
+                                          fastest_measurement(kernels)->cell.contender);
     return found;
 }

@@ -81,7 +81,7 @@ static void check_series(struct tuning *tuning, const struct series *series, str
         const struct line *defaults = chosen_by(BY_DEFAULTS, tuning, series, i);
         if (!chosen || place == choices.values.count)
             continue;
-        const struct line *fastest = find_line(series, fastest_at(&choices, place, NULL)->name);
+        const struct line *fastest = find_line(series, fastest_at(&choices, place)->name);
         struct rule_check check = {
             .task = series->task,
             .axis = series->axis,

@@ -123,25 +123,30 @@ static bool try_the_same(struct trials a, struct trials b) {
     return same;
 }
 
-/* Over the groups that try the same settings as `first`, unless one of them comes before it. */
-static void add_best_over_all(struct best_settings *found, struct groups groups,
-                              const struct trials *first) {
+/* Over all groups that try the same settings as the first, which it takes out of `groups`. */
+static void add_best_over_all(struct best_settings *found, struct groups *groups) {
+    const struct trials first = groups->items[0];
     struct groups alike = {0};
-    FOR_EACH (group, groups)
-        if (try_the_same(*group, *first))
+    size_t others = 0;
+    FOR_EACH (group, *groups) {
+        if (try_the_same(*group, first))
             APPEND(alike, *group);
-    if (alike.count < 2 || alike.items[0].items != first->items)
+        else
+            groups->items[others++] = *group;
+    }
+    groups->count = others;
+    if (alike.count < 2)
         return;
     struct trials pooled = {0};
-    for (size_t i = 0; i < first->count; i++) {
+    for (size_t i = 0; i < first.count; i++) {
         struct mean_of_samples times = {0};
         struct mean_of_samples baseline_times = {0};
         FOR_EACH (group, alike) {
             add_to_mean(&times, group->items[i].times, 1);
             add_to_mean(&baseline_times, group->items[i].baseline_times, 1);
         }
-        struct setting setting = {.line = first->items[i].setting.line};
-        APPEND(pooled, (struct trial){first->items[i].series, setting, setting,
+        struct setting setting = {.line = first.items[i].setting.line};
+        APPEND(pooled, (struct trial){first.items[i].series, setting, setting,
                                       samples_of_mean(times), samples_of_mean(baseline_times)});
     }
     add_best(found, pooled, alike.count);
@@ -164,7 +169,7 @@ struct best_settings find_best_settings(const struct results *results) {
         add_best(&found, *group, 1);
         APPEND(groups, *group);
     }
-    FOR_EACH (group, groups)
-        add_best_over_all(&found, groups, group);
+    while (groups.count > 0)
+        add_best_over_all(&found, &groups);
     return found;
 }

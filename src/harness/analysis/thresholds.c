@@ -8,10 +8,11 @@
 static const double weight_without_lead = 0.01;
 
 /* What a line costs the optimiser at one value. */
-static double cost_at(const struct series *series, const struct line *line, size_t index) {
+static double cost_at(const struct series *series, const struct line *line,
+                      const struct line *fastest, size_t index) {
     if (!has_point(line, index))
         return INFINITY;
-    struct estimate ratio = ratio_at(line, fastest_at(series, index, NULL), index);
+    struct estimate ratio = ratio_at(line, fastest, index);
     return (ratio.value - 1) * (judge(ratio) == VERDICT_SLOWER ? 1 : weight_without_lead) *
            width_at(series->axis, series->values, index);
 }
@@ -85,20 +86,21 @@ struct division divide_range(const struct series *series, size_t most_stretches)
     if (lines == 0 || series->values.count == 0)
         return (struct division){0};
     const struct path *before = NULL;
+    double switch_cost = cost_of_switch(series);
     for (size_t index = 0; index < series->values.count; index++) {
         struct path *paths = NEW(struct path, layers * lines);
+        const struct line *fastest = fastest_at(series, index);
         for (size_t layer = 0; layer < layers; layer++) {
             bool may_switch = before && (layer > 0 || most_stretches == ANY_NUMBER);
             const struct path *from =
                 may_switch ? cheapest(before + (layer > 0 ? layer - 1 : 0) * lines, lines) : NULL;
             for (size_t i = 0; i < lines; i++) {
                 struct path path = before ? before[layer * lines + i] : (struct path){0};
-                if (from && from->cost + cost_of_switch(series) < path.cost)
-                    path =
-                        (struct path){.cost = from->cost + cost_of_switch(series), .earlier = from};
+                if (from && from->cost + switch_cost < path.cost)
+                    path = (struct path){.cost = from->cost + switch_cost, .earlier = from};
                 path.line = &series->lines.items[i];
                 path.last = index;
-                path.cost += cost_at(series, path.line, index);
+                path.cost += cost_at(series, path.line, fastest, index);
                 paths[layer * lines + i] = path;
             }
         }
@@ -177,7 +179,7 @@ struct crossings crossings_of(const struct series *series, struct division divis
 double loss_at(const struct series *series, const struct line *line, size_t index) {
     if (!has_point(line, index))
         return INFINITY;
-    return fmax(ratio_at(line, fastest_at(series, index, NULL), index).value - 1, 0);
+    return fmax(ratio_at(line, fastest_at(series, index), index).value - 1, 0);
 }
 
 /* Adds the loss of one line over a part of the gap after the value `index`. */

@@ -36,6 +36,8 @@ static bool read_sweeps(struct names paths, struct sweeps *sweeps, struct failur
         struct results *results = results_read_named(*path, failure);
         if (!results)
             return false;
+        if (!check_series_fit(results, failure))
+            return fail_about(failure, *path);
         results->label = unique_label(*sweeps, results->label);
         fill_in_descriptions(results);
         APPEND(*sweeps, find_findings(results));

@@ -2,7 +2,26 @@
 
 #include "harness/util/quantiles.h"
 
+#include <math.h>
+
 const char *const contender_kind_names[] = {"kernel", "peer", "limit", "plugin", NULL};
+
+/* Reading the clock varies by about this many microseconds. */
+static const double shortest_call = 0.02;
+
+const struct measurement *fastest_measurement(struct measurements measurements) {
+    const struct measurement *fastest = NULL;
+    FOR_EACH (each, measurements)
+        if (!is_timed(fastest) || (is_timed(*each) && (*each)->median < fastest->median))
+            fastest = *each;
+    return fastest;
+}
+
+double over_limit(double time, const struct measurement *limit) {
+    return is_timed(limit) && limit->median * (double)limit->cell.batch >= shortest_call
+               ? time / limit->median
+               : NAN;
+}
 
 struct numbers times_of(struct samples samples) {
     struct numbers times = {NEW(double, samples.count), 0, samples.count};

@@ -46,6 +46,12 @@ static inline bool is_pending(const struct measurement *measurement) {
     return !measurement->fault && !is_timed(measurement);
 }
 
+/* The one with the least median. It is a wrong one only if none is timed, and NULL of none. */
+const struct measurement *fastest_measurement(struct measurements measurements);
+
+/* A time over that of a limit, which may be NULL. NAN if the limit is too short to time. */
+double over_limit(double time, const struct measurement *limit);
+
 /* A copy of the samples' times. */
 struct numbers times_of(struct samples samples);
 

@@ -20,6 +20,8 @@ static gboolean equal_cells(gconstpointer a, gconstpointer b) {
     return order_cells(a, b, ALL_AXES) == 0;
 }
 
+GHashTable *new_cell_table(void) { return keep_table(g_hash_table_new(hash_cell, equal_cells)); }
+
 struct results *results_new(void) {
     struct results *results = NEW(struct results, 1);
     *results = (struct results){
@@ -29,7 +31,7 @@ struct results *results_new(void) {
         .machine = {.host = "", .cpu = "", .arch = "", .os = "", .isas = "", .core_kind = ""},
         .build = {"", "", "", "", ""},
         .question = {"", "", -1},
-        .by_cell = keep_table(g_hash_table_new(hash_cell, equal_cells)),
+        .by_cell = new_cell_table(),
     };
     return results;
 }

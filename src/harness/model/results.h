@@ -52,6 +52,9 @@ struct results {
     GHashTable *by_cell;              /* private */
 };
 
+/* A hash table whose keys point to cells. */
+GHashTable *new_cell_table(void);
+
 /* With no cells, and all text empty. */
 struct results *results_new(void);
 

@@ -1,5 +1,6 @@
 #include "harness/plan/saving.h"
 
+#include "harness/analysis/series.h"
 #include "harness/data/workload.h"
 #include "harness/measure/contender.h"
 #include "harness/measure/progress.h"
@@ -122,6 +123,8 @@ bool search_and_save(struct bench *bench, struct cells cells, const struct searc
     size_t count = results->measurements.count;
     if (count > MAX_CELLS)
         return fail_usage(failure, "the results would have more than %d cells", MAX_CELLS);
+    if (!check_series_fit(results, failure))
+        return false;
     /* While the file is replaced, the disk holds it twice. */
     uint64_t bytes = 2 * count * (CELL_BYTES + search->effort.repetitions * ENTRY_BYTES);
     results->complete = false;

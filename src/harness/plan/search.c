@@ -97,7 +97,7 @@ void add_doubt(struct doubts *doubts, const struct measurement *first,
 /* At each value: the fastest line, and those that are not known to tie with it or to lose. */
 static void add_doubts_in(struct doubts *doubts, const struct series *series) {
     for (size_t i = 0; i < series->values.count; i++) {
-        const struct line *fastest = fastest_at(series, i, NULL);
+        const struct line *fastest = fastest_at(series, i);
         struct cells cells = {0};
         FOR_EACH (line, series->lines)
             if (line != fastest && has_point(line, i) &&

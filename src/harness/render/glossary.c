@@ -32,7 +32,8 @@ static void add_jobs(struct document *document, const struct results *results) {
         add_entry(document, "%s", job_title(job));
         add_entry(document, "%s", job_summaries[job] ? job_summaries[job] : "");
     }
-    if (values_used(results, AXIS_cache).count > 1)
+    struct values caches = values_used(results, AXIS_cache);
+    if (caches.count > 0 && LAST(caches).number != CACHE_WARM)
         add_text(document, "The caches are warm unless a row says otherwise. The states are %s.",
                  axes[AXIS_cache].help);
 }

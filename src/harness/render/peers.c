@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-static double over_limit(const struct peer_row *row) {
-    return is_timed(row->ours) && is_timed(row->limit) ? row->ours->median / row->limit->median
-                                                       : NAN;
-}
-
 static void add_job_entry(struct document *document, const struct results *results,
                           const struct cell *cell) {
     const char *contender = contender_title(cell);
@@ -33,7 +28,7 @@ static void add_row(struct document *document, const struct peer_table *table,
                   ratio_text(row->speedup.value));
     else
         add_empty_entries(document, 1);
-    add_entry(document, "%s", isfinite(over_limit(row)) ? ratio_text(over_limit(row)) : "");
+    add_entry(document, "%s", ratio_text(row->over_limit));
 }
 
 static void add_each_peer(struct document *document, const struct peer_table *table) {
@@ -84,7 +79,7 @@ static json_t *row_to_json(const struct peer_row *row) {
         APPEND(others, *peer);
     json_t *object =
         json_pack("{so so so}", "ours", measurement_to_json(row->ours), "others",
-                  measurements_to_json(others), "over_limit", real_to_json(over_limit(row)));
+                  measurements_to_json(others), "over_limit", real_to_json(row->over_limit));
     if (!row->best_peer)
         return object;
     return merged(object, json_pack("{ss so ss}", "best_peer", row->best_peer->cell.contender,

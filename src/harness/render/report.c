@@ -10,7 +10,7 @@ static void add_advice(struct document *document, const struct findings *finding
             continue;
         if (!has_table) {
             add_heading(document, "advice", "What to use here");
-            add_table(document, TASK_TITLES "|fastest kernel");
+            add_table(document, TASK_TITLES "|fastest");
             has_table = true;
         }
         add_task_entries(document, findings->results, &found->series.task);

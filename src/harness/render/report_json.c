@@ -41,8 +41,7 @@ static json_t *winner_to_json(const struct series_findings *found, const struct 
                             winner->line->name, "runner_up", rival_to_json(&winner->runner_up),
                             "auto", rival_to_json(&winner->automatic), "partial_sort",
                             rival_to_json(&winner->heap), "peer", rival_to_json(&winner->best_peer),
-                            "over_limit",
-                            real_to_json(found->limit ? time / found->limit->median : NAN)),
+                            "over_limit", real_to_json(winner->over_limit)),
                   time_to_json(&found->series.task, time));
 }
 

@@ -29,9 +29,8 @@ void word_series(struct document *document, const struct results *results,
     FOR_EACH (line, series->lines) {
         add_axis_entries(document, &line->cell, unusual, axes_that_apply(&line->cell));
         FOR_EACH (value, series->values) {
-            struct cells cells = {0};
-            add_cells_at(&cells, series, line, *value);
-            add_entry(document, "%s", microseconds_text(results_find(results, cells.items)));
+            struct cell cell = cell_at(series, line, *value);
+            add_entry(document, "%s", microseconds_text(results_find(results, &cell)));
         }
     }
 }

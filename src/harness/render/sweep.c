@@ -34,7 +34,7 @@ void word_time_tables(struct document *document, const struct results *results) 
         FOR_EACH (line, series->lines)
             add_value(&contenders, cell_get(&line->cell, &axes[AXIS_contender]));
         FOR_EACH (value, series->values)
-            add_cells_at(&tasks, series, series->lines.items, *value);
+            APPEND(tasks, cell_at(series, series->lines.items, *value));
     }
     if (tasks.count) {
         add_heading(document, "times", "Median µs a row");

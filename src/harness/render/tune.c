@@ -8,8 +8,6 @@
 
 static const char *dtype_text(const struct cell *cell) { return phrases_of(cell, AXIS_BIT(dtype)); }
 
-static const char *gain_text(double gain) { return isfinite(gain) ? ratio_text(gain) : ""; }
-
 /* With its instruction set, unless that is the machine's best. */
 static const char *kernel_text(const struct tuning *tuning, const struct line *line) {
     bool is_usual = same_text(cell_isa(&line->cell), best_isa_of(&tuning->results->machine));
@@ -59,8 +57,8 @@ static void add_checks(struct document *document, const struct tuning *tuning) {
         else
             add_entry(document, "%s%s", verdict_mark(check->verdict),
                       kernel_text(tuning, check->fastest));
-        add_entry(document, "%s", gain_text(check->gain_over_defaults));
-        add_entry(document, "%s", gain_text(check->gain_over_llama));
+        add_entry(document, "%s", ratio_text(check->gain_over_defaults));
+        add_entry(document, "%s", ratio_text(check->gain_over_llama));
     }
     if (tuning->worst_loss > 0)
         add_text(document, VERDICT_MARKS_KEY);

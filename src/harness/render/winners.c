@@ -7,30 +7,6 @@
 
 #define WINNERS_KEY "Times are µs a row. Against the runner-up, " VERDICT_MARKS_KEY
 
-/* The axes in which two series differ. */
-static axis_set differences(const struct series_findings *a, const struct series_findings *b) {
-    return axes_that_differ(&a->series.task, &b->series.task) & task_axes(&a->series.task);
-}
-
-/* NULL if there is none, or no series. */
-static const struct winner *winner_at(const struct series_findings *found, double value) {
-    for (size_t i = 0; found && i < found->winners.count; i++)
-        if (found->winners.items[i].value == value)
-            return &found->winners.items[i];
-    return NULL;
-}
-
-/* The one nearest to the job's usual k or p; NULL if there is none. */
-static const struct winner *everyday_winner(const struct series_findings *found) {
-    struct cell usual = usual_cell(found->series.task.job);
-    const struct winner *nearest = found->winners.items;
-    FOR_EACH (winner, found->winners)
-        if (fabs(winner->value - series_value(&usual)) <
-            fabs(nearest->value - series_value(&usual)))
-            nearest = winner;
-    return nearest;
-}
-
 static void add_winner_entry(struct document *document, const struct winner *winner) {
     if (winner)
         add_entry(document, "%s%s %5s",
@@ -52,16 +28,9 @@ static void add_named_ratio_entry(struct document *document, const struct rival 
         add_empty_entries(document, 1);
 }
 
-static const char *over_limit_text(const struct series_findings *found,
-                                   const struct winner *winner) {
-    return found->limit ? ratio_text(winner->time.value / found->limit->median) : "";
-}
-
 static void add_everyday_row(struct document *document, const struct results *results,
                              const struct series *series, const struct winner *winner) {
-    struct cells cells = {0};
-    add_cells_at(&cells, series, winner->line, winner->value);
-    struct cell warm = cells.items[0];
+    struct cell warm = cell_at(series, winner->line, winner->value);
     warm.cache = CACHE_WARM;
     struct names parts = {0};
     APPEND(parts, job_text(&warm));
@@ -80,7 +49,7 @@ static void add_everyday_row(struct document *document, const struct results *re
 void word_everyday_jobs(struct document *document, const struct findings *findings) {
     bool has_table = false;
     FOR_EACH (found, findings->series) {
-        const struct winner *engine = everyday_winner(found);
+        const struct winner *engine = found->everyday;
         if (found->series.task.cache != CACHE_ENGINE || !engine)
             continue;
         if (!has_table) {
@@ -95,27 +64,13 @@ void word_everyday_jobs(struct document *document, const struct findings *findin
     }
 }
 
-static bool shares_grid(const struct series_findings *a, const struct series_findings *b) {
-    return a->is_main && b->is_main && (differences(a, b) & ~AXIS_BIT(vocab)) == 0;
-}
-
-/* The grid of the main series that are like `first`, unless one of them comes before it. */
 static void add_grid(struct document *document, const struct findings *findings,
-                     const struct series_findings *first) {
-    struct {
-        LIST_OF(const struct series_findings *);
-    } columns = {0};
+                     struct winner_grid columns) {
     struct values values = {0};
-    FOR_EACH (found, findings->series) {
-        if (!shares_grid(found, first))
-            continue;
-        if (found < first)
-            return;
-        APPEND(columns, found);
-        FOR_EACH (winner, found->winners)
+    FOR_EACH (column, columns)
+        FOR_EACH (winner, (*column)->winners)
             add_value(&values, (struct value){.number = winner->value});
-    }
-    const struct series *series = &first->series;
+    const struct series *series = &columns.items[0]->series;
     add_heading(document, "grid", "Winners: %s, %s", job_title(series->task.job),
                 rows_text(findings->results, &series->task));
     add_table(document, "");
@@ -130,13 +85,11 @@ static void add_grid(struct document *document, const struct findings *findings,
 }
 
 bool word_winner_grids(struct document *document, const struct findings *findings) {
-    size_t before = document->count;
-    FOR_EACH (found, findings->series)
-        if (found->is_main)
-            add_grid(document, findings, found);
-    if (document->count > before)
+    FOR_EACH (grid, findings->grids)
+        add_grid(document, findings, **grid);
+    if (findings->grids.count > 0)
         add_text(document, WINNERS_KEY);
-    return document->count > before;
+    return findings->grids.count > 0;
 }
 
 static void add_winner_row(struct document *document, const struct results *results,
@@ -148,7 +101,7 @@ static void add_winner_row(struct document *document, const struct results *resu
     add_named_ratio_entry(document, &winner->runner_up);
     add_ratio_entry(document, &winner->automatic);
     add_ratio_entry(document, &winner->heap);
-    add_entry(document, "%s", over_limit_text(found, winner));
+    add_entry(document, "%s", ratio_text(winner->over_limit));
     add_named_ratio_entry(document, &winner->best_peer);
 }
 
@@ -182,7 +135,7 @@ void word_throughput(struct document *document, const struct findings *findings)
     bool has_table = false;
     FOR_EACH (found, findings->series) {
         const struct cell *task = &found->series.task;
-        const struct winner *winner = everyday_winner(found);
+        const struct winner *winner = found->everyday;
         if (!winner || !found->limit || !(found->is_main || task->cache == CACHE_ENGINE))
             continue;
         if (!has_table) {
@@ -197,20 +150,8 @@ void word_throughput(struct document *document, const struct findings *findings)
         add_entry(document, "%s", place_text(found->series.axis, winner->value));
         add_throughput_entries(document, task, winner->line->name, winner->time.value);
         add_throughput_entries(document, task, found->limit->cell.contender, found->limit->median);
-        add_entry(document, "%s", over_limit_text(found, winner));
+        add_entry(document, "%s", ratio_text(winner->over_limit));
     }
-}
-
-/* The same task in another sweep, where each machine's best instruction set counts as the same. */
-static const struct series_findings *counterpart(const struct findings *findings, struct cell task,
-                                                 const char *best_isa) {
-    if (same_text(task.isa, best_isa))
-        task.isa = best_isa_of(&findings->results->machine);
-    axis_set which = task_axes(&task);
-    FOR_EACH (found, findings->series)
-        if (order_cells(&found->series.task, &task, which) == 0)
-            return found;
-    return NULL;
 }
 
 static void add_overview_rows(struct document *document, struct sweeps sweeps,
@@ -219,7 +160,7 @@ static void add_overview_rows(struct document *document, struct sweeps sweeps,
         LIST_OF(const struct series_findings *);
     } columns = {0};
     FOR_EACH (findings, sweeps)
-        APPEND(columns, counterpart(findings, found->series.task, best_isa_of(&first->machine)));
+        APPEND(columns, find_counterpart(findings, &found->series, &first->machine));
     FOR_EACH (winner, found->winners) {
         add_task_entries(document, first, &found->series.task);
         add_entry(document, "%s", place_text(found->series.axis, winner->value));

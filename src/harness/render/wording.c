@@ -2,11 +2,6 @@
 
 #include "kernels/half.h"
 
-axis_set task_axes(const struct cell *cell) {
-    const struct axis *along = series_axis(cell);
-    return ALL_AXES & ~axes_with_role(ROLE_CONTENDER) & ~(along ? axis_bit(along) : 0);
-}
-
 static const char *both(const char *first, const char *second) {
     return format_text("%s%s%s", first, *first && *second ? ", " : "", second);
 }
@@ -47,10 +42,6 @@ const char *task_text(const struct results *results, const struct cell *cell) {
 
 const char *place_text(const struct axis *axis, double value) {
     return axis ? format_text("%s = %s", axis->title, number_text(value)) : "";
-}
-
-double series_value(const struct cell *cell) {
-    return series_axis(cell) ? cell_get(cell, series_axis(cell)).number : 1;
 }
 
 const char *division_text(const struct axis *axis, struct division division) {

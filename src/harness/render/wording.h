@@ -6,9 +6,6 @@
 #include "harness/analysis/steadiness.h"
 #include "harness/render/document.h"
 
-/* The axes that say what is done to which rows, less the one that the cell's series runs along. */
-axis_set task_axes(const struct cell *cell);
-
 /* What is unusual in a task's parameters, "p 0.95, temperature 0.8"; in how it is run, "avx2,
  * cold"; and in both. */
 const char *parameters_text(const struct cell *cell);
@@ -24,9 +21,6 @@ const char *rows_text(const struct results *results, const struct cell *cell);
 
 /* "k = 40"; empty for no axis. */
 const char *place_text(const struct axis *axis, double value);
-
-/* The cell's k or p; 1 for a job with neither. */
-double series_value(const struct cell *cell);
 
 /* "tiles up to k = 130, then sampled" */
 const char *division_text(const struct axis *axis, struct division division);

@@ -85,7 +85,7 @@ const char *time_text(double microseconds) {
 }
 
 const char *ratio_text(double ratio) {
-    return with_commas(ratio, ratio < 0.1 ? 3 : decimals_for(ratio), "×");
+    return isnan(ratio) ? "" : with_commas(ratio, ratio < 0.1 ? 3 : decimals_for(ratio), "×");
 }
 
 const char *percent_text(double fraction) {

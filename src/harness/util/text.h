@@ -38,7 +38,7 @@ void add_name(struct names *names, const char *name);
 /* Ignores case, as suits a file name's extension. */
 bool ends_with(const char *text, const char *suffix);
 
-/* Numbers for people: 128,256 and 0.95; 3.28 µs; 2.93×; 6.1%. */
+/* Numbers for people: 128,256 and 0.95; 3.28 µs; 2.93×, or nothing for NAN; 6.1%. */
 const char *number_text(double number);
 const char *time_text(double microseconds);
 const char *ratio_text(double ratio);
