@@ -101,12 +101,14 @@ bool results_write(const char *file, const struct results *results, struct failu
     fputs(",\n\"benchmarks\": [", output.stream);
     const char *separator = "\n";
     FOR_EACH (measurement, results->measurements) {
+        size_t mark = mark_kept(); /* a long sweep is saved many times */
         json_t *entries = is_pending(*measurement) ? NULL : entries_of(*measurement);
         for (size_t i = 0; i < json_array_size(entries); i++, separator = ",\n") {
             fputs(separator, output.stream);
             json_dumpf(json_array_get(entries, i), output.stream, DUMP_FLAGS);
         }
         json_decref(entries);
+        release_kept_since(mark, NULL);
     }
     fputs("\n]}\n", output.stream);
     return output_commit(&output, failure);

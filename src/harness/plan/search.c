@@ -76,6 +76,7 @@ static void add_values_around(struct cells *cells, const struct series *series,
 
 static struct cells cells_around_thresholds(const struct search *search,
                                             const struct results *results, bool is_first_pass) {
+    size_t mark = mark_kept();
     struct cells cells = {0};
     struct series_list contests = search->contests(results, search->data);
     FOR_EACH (series, contests) {
@@ -83,6 +84,7 @@ static struct cells cells_around_thresholds(const struct search *search,
         FOR_EACH (crossing, crossings)
             add_values_around(&cells, series, crossing, search->new_values, is_first_pass);
     }
+    release_kept_since(mark, cells.items);
     return results->measurements.count + cells.count <= MAX_CELLS ? cells : (struct cells){0};
 }
 
@@ -122,6 +124,7 @@ static bool can_take_more(const struct results *results, struct cells cells, str
 /* As many of the doubtful cells as should fit into the time. */
 static struct cells doubtful_cells(const struct search *search, const struct results *results,
                                    double seconds) {
+    size_t mark = mark_kept();
     struct doubts doubts = {0};
     struct series_list contests =
         search->contests ? search->contests(results, search->data) : (struct series_list){0};
@@ -138,6 +141,7 @@ static struct cells doubtful_cells(const struct search *search, const struct res
         FOR_EACH (cell, *doubt)
             APPEND(cells, *cell);
     }
+    release_kept_since(mark, cells.items);
     return cells;
 }
 

@@ -35,6 +35,14 @@ void *keep_table(void *table) {
     return table;
 }
 
+size_t mark_kept(void) { return kept ? kept->len : 0; }
+
+void release_kept_since(size_t mark, const void *spared) {
+    for (size_t index = mark_kept(); index-- > mark;)
+        if (kept->pdata[index] != spared)
+            g_ptr_array_remove_index_fast(kept, (guint)index);
+}
+
 void release_kept(void) {
     g_clear_pointer(&kept_tables, g_ptr_array_unref);
     g_clear_pointer(&kept, g_ptr_array_unref);

@@ -17,6 +17,11 @@ void *keep(void *block) __attribute__((returns_nonnull));
 /* Likewise for a GHashTable. */
 void *keep_table(void *table);
 
+/* For work that is done again and again: frees the blocks kept since the mark, except `spared`,
+ * which may be NULL. No older list may have grown meanwhile. */
+size_t mark_kept(void);
+void release_kept_since(size_t mark, const void *spared);
+
 /* Frees all that was kept. Only a fuzzer needs it, between inputs. */
 void release_kept(void);
 
