@@ -84,7 +84,8 @@ static bool run(struct invocation *invocation, struct failure *failure) {
             printf("\nWrote %s. To draw it: topkp report %s\n",
                    path_text(results_file_in(arguments.out)), path_text(arguments.out));
     }
-    return report_faults(bench.results, true, failure);
+    name_faults(bench.results);
+    return check_faults(bench.results, true, failure);
 }
 
 const struct command crossover_command = {

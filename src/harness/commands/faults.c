@@ -6,25 +6,22 @@
 
 enum { MOST_NAMED = 20 };
 
-bool report_faults(const struct results *results, bool needs_peers, struct failure *failure) {
+void name_faults(const struct results *results) {
     size_t count = 0;
-    struct names culprits = {0};
-    bool blames_kernel = false;
     fflush(stdout);
-    FOR_EACH (each, results->measurements) {
-        const struct measurement *measurement = *each;
-        if (!measurement->fault)
-            continue;
-        if (count++ < MOST_NAMED)
-            fprintf(stderr, "not timed: %s: %s\n", cell_name(&measurement->cell),
-                    measurement->fault);
-        if (needs_peers || measurement->kind != CONTENDER_PEER)
-            add_name(&culprits, measurement->cell.contender);
-        blames_kernel = blames_kernel || measurement->kind == CONTENDER_KERNEL;
-    }
+    FOR_EACH (each, results->measurements)
+        if ((*each)->fault && count++ < MOST_NAMED)
+            fprintf(stderr, "not timed: %s: %s\n", cell_name(&(*each)->cell), (*each)->fault);
     if (count > MOST_NAMED)
         fprintf(stderr, "not timed: %zu more cells\n", count - MOST_NAMED);
+}
+
+bool check_faults(const struct results *results, bool needs_peers, struct failure *failure) {
+    struct names culprits = {0};
+    FOR_EACH (each, results->measurements)
+        if ((*each)->fault && (needs_peers || (*each)->kind != CONTENDER_PEER))
+            add_name(&culprits, (*each)->cell.contender);
     return culprits.count == 0 ||
            fail(failure, "%s gave a wrong answer or none%s", join_text(", ", culprits),
-                blames_kernel ? "; run 'topkp check'" : "");
+                has_wrong_kernel(results) ? "; run 'topkp check'" : "");
 }

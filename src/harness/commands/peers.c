@@ -43,11 +43,12 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     struct document document = {0};
     if (invocation->json) {
         print_json(peers_to_json(&table));
+        name_faults(bench.results);
     } else {
         word_peers(&document, &table, lacking_libraries(), each_peer);
         print_document(&document, stdout);
     }
-    return report_faults(bench.results, false, failure);
+    return check_faults(bench.results, false, failure);
 }
 
 const struct command peers_command = {

@@ -21,8 +21,10 @@ static bool run(struct invocation *invocation, struct failure *failure) {
         !open_bench(&bench, &given, &measuring, invocation->argc, invocation->argv, failure))
         return false;
     plan_reproduction(&plan, quick);
-    if (!run_search(&bench, plan.cells, &plan.search, ALL_PROGRESS, failure) ||
-        !report_faults(bench.results, true, failure))
+    if (!run_search(&bench, plan.cells, &plan.search, ALL_PROGRESS, failure))
+        return false;
+    name_faults(bench.results);
+    if (!check_faults(bench.results, true, failure))
         return false;
 
     struct reproduction reproduction = reproduce(bench.results);

@@ -120,6 +120,7 @@ static void print_outcome(const struct results *results, const struct arguments 
         print_json(json_pack("{ss so so}", "out", printable(arguments->out), "findings",
                              findings_to_json(&findings), "cells",
                              measurements_to_json(results->measurements)));
+        name_faults(results);
         return;
     }
     struct document document = {0};
@@ -155,7 +156,7 @@ static bool run(struct invocation *invocation, struct failure *failure) {
         !search_and_save(&bench, plan.cells, &plan.search, arguments.out, failure))
         return false;
     print_outcome(bench.results, &arguments, is_custom_sweep(&given), invocation->json);
-    return report_faults(bench.results, false, failure);
+    return check_faults(bench.results, false, failure);
 }
 
 const struct command sweep_command = {

@@ -68,12 +68,13 @@ static bool run(struct invocation *invocation, struct failure *failure) {
     struct document document = {0};
     if (invocation->json) {
         print_json(tuning_to_json(&tuning));
+        name_faults(bench.results);
     } else {
         word_tuning(&document, &tuning);
         print_document(&document, stdout);
         printf("\nWrote %s\n", path_text(arguments.out ? arguments.out : arguments.header));
     }
-    return report_faults(bench.results, false, failure);
+    return check_faults(bench.results, false, failure);
 }
 
 const struct command tune_command = {

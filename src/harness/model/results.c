@@ -51,6 +51,13 @@ struct measurement *results_add(struct results *results, const struct cell *cell
     return measurement;
 }
 
+bool has_wrong_kernel(const struct results *results) {
+    FOR_EACH (each, results->measurements)
+        if ((*each)->fault && (*each)->kind == CONTENDER_KERNEL)
+            return true;
+    return false;
+}
+
 const struct description *find_description(struct descriptions descriptions, const char *name) {
     FOR_EACH (description, descriptions)
         if (same_text(description->name, name))

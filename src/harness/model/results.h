@@ -64,6 +64,9 @@ struct measurement *results_find(const struct results *results, const struct cel
 /* The cell's measurement, which starts as pending if the results had none. */
 struct measurement *results_add(struct results *results, const struct cell *cell);
 
+/* Whether one of the library's own kernels has a fault. */
+bool has_wrong_kernel(const struct results *results);
+
 /* NULL if there is none. */
 const struct description *find_description(struct descriptions descriptions, const char *name);
 

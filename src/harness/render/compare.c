@@ -96,6 +96,7 @@ void word_comparison(struct document *document, const struct comparison *compari
     add_origins(document, comparison);
     add_contenders(document, comparison);
     add_cells(document, comparison, every_cell);
+    word_faults(document, comparison->after);
     add_text(document,
              "Cells in both: %s. Faster: %s. Slower: %s. Tie: %s. Inconclusive: %s. A tie is known "
              "to be within 5%%.",
@@ -139,7 +140,8 @@ static json_t *cell_change_to_json(const struct results *results,
         merged(merged(task_to_json(results, cell), times), change_to_json(&change->change));
     if (both_timed(change))
         return object;
-    return merged(object, json_pack("{sn ss}", "ratio", "verdict", cell_verdict(change)));
+    return merged(object, json_pack("{sn ss ss?}", "ratio", "verdict", cell_verdict(change),
+                                    "fault", change->after->fault));
 }
 
 json_t *comparison_to_json(const struct comparison *comparison) {

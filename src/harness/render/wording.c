@@ -148,8 +148,10 @@ void word_faults(struct document *document, const struct results *results) {
             continue;
         if (!has_table) {
             add_heading(document, "wrong", "Wrong answers");
-            add_text(document,
-                     "These cells were not timed, and cannot win. 'topkp check' says more.");
+            add_text(document, "These cells were not timed, and cannot win.%s",
+                     has_wrong_kernel(results)
+                         ? " 'topkp check' says more about topkp's own kernels."
+                         : "");
             add_table(document, "*cell|fault");
             has_table = true;
         }
