@@ -2,6 +2,7 @@
 #include "harness/render/json.h"
 #include "harness/render/report.h"
 #include "harness/util/child.h"
+#include "harness/util/leftovers.h"
 #include "harness/util/output.h"
 #include "harness/util/shipped.h"
 
@@ -55,20 +56,19 @@ static json_t *script_input(struct sweeps sweeps, struct drawing drawing) {
 }
 
 /* The path of a new temporary file; NULL on failure. */
-static const char *write_input(json_t *input, struct failure *failure) {
+static const char *write_input(const json_t *input, struct failure *failure) {
     char *path = NULL;
     g_autoptr(GError) error = NULL;
     int file = g_file_open_tmp("topkp-XXXXXX.json", &path, &error);
-    bool ok = file >= 0 && json_dumpfd(input, file, JSON_COMPACT) == 0;
-    json_decref(input);
     if (file < 0) {
         fail(failure, "%s", printable(error->message));
         return NULL;
     }
-    keep(path);
-    if (close(file) == 0 && ok)
+    remove_at_end(keep(path));
+    FILE *stream = fdopen(file, "w"); /* json_dumpfd() would write each token by itself */
+    bool ok = stream && json_dumpf(input, stream, JSON_COMPACT) == 0;
+    if (stream && fclose(stream) == 0 && ok)
         return path;
-    unlink(path);
     fail(failure, "cannot write %s", printable(path));
     return NULL;
 }
@@ -103,7 +103,9 @@ static bool save(const char *path, const char *base64, struct failure *failure) 
 
 enum drawing_end draw(struct sweeps sweeps, struct drawing drawing, struct failure *failure) {
     const char *script = find_shipped("page", "src/harness/render/page", failure);
-    const char *input = script ? write_input(script_input(sweeps, drawing), failure) : NULL;
+    json_t *request = script_input(sweeps, drawing);
+    const char *input = script ? write_input(request, failure) : NULL;
+    json_decref(request);
     if (!input)
         return DRAWING_FAILED;
     const char *python = getenv("TOPKP_PYTHON");
@@ -113,7 +115,7 @@ enum drawing_end draw(struct sweeps sweeps, struct drawing drawing, struct failu
     APPEND(command, script);
     APPEND(command, input);
     struct child_end end = run_child(command);
-    unlink(input);
+    remove_now(input);
     if (end.status != 0)
         return explain(command.items[0], drawing.path, end, failure);
     return save(drawing.path, end.output, failure) ? DRAWING_DONE : DRAWING_FAILED;

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,8 +17,8 @@ static struct leftover {
 
 static void remove_leftovers(void) {
     for (const struct leftover *leftover = leftovers; leftover; leftover = leftover->next)
-        if (leftover->owner == getpid())
-            unlink(leftover->path);
+        if (leftover->owner == getpid() && unlink(leftover->path) != 0)
+            rmdir(leftover->path);
 }
 
 static void remove_leftovers_and_die(int signal_number) {
@@ -48,7 +49,8 @@ void remove_at_end(const char *path) {
     leftovers = leftover;
 }
 
-void cancel_removal(const char *path) {
+void remove_now(const char *path) {
+    remove(path);
     struct leftover *_Atomic *link = &leftovers;
     while (*link && !same_text((*link)->path, path))
         link = &(*link)->next;

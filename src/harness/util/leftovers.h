@@ -2,11 +2,12 @@
 #ifndef HARNESS_LEFTOVERS_H
 #define HARNESS_LEFTOVERS_H
 
-/* Removes the file when this process, not a fork of it, exits or is ended by Ctrl-C or a like
- * signal for which the program has no handler of its own. */
+/* Removes the file, or the folder once the files named after it are gone, when this process, not a
+ * fork of it, exits or is ended by Ctrl-C or a like signal for which the program has no handler of
+ * its own. */
 void remove_at_end(const char *path);
 
-/* For a file that has since been renamed or removed. */
-void cancel_removal(const char *path);
+/* Removes it early, unless it has since been renamed. */
+void remove_now(const char *path);
 
 #endif

@@ -146,10 +146,8 @@ bool output_commit(struct output *output, struct failure *failure) {
 void output_discard(struct output *output) {
     if (output->stream)
         fclose(output->stream);
-    if (output->temporary) {
-        unlink(output->temporary);
-        cancel_removal(output->temporary);
-    }
+    if (output->temporary)
+        remove_now(output->temporary);
     *output = (struct output){0};
 }
 

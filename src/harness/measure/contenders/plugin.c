@@ -3,6 +3,7 @@
 #include "harness/measure/contenders/compiler.h"
 #include "harness/measure/contenders/loader.h"
 #include "harness/measure/contenders/peers.h"
+#include "harness/util/leftovers.h"
 #include "harness/util/text.h"
 
 #include <dlfcn.h>
@@ -177,10 +178,12 @@ static bool add_source(struct contenders *contenders, const char *source, struct
     if (!folder)
         return fail(failure, "cannot compile %s: %s", printable(source), printable(error->message));
     const char *library = format_text("%s/plugin.so", folder);
+    remove_at_end(folder);
+    remove_at_end(library);
     const char *flags = compile_plugin(source, library, failure);
     bool ok = flags && add_library(contenders, library, source, flags, failure);
-    unlink(library);
-    rmdir(folder);
+    remove_now(library);
+    remove_now(folder);
     return ok;
 }
 

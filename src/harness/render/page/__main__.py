@@ -15,7 +15,6 @@ LACKS_PACKAGES = 3
 
 def main(path: Path) -> int:
     request = json.loads(path.read_bytes())
-    path.unlink()  # now, since Ctrl-C would end the caller before it could
     try:
         import layout
         import looks
