@@ -126,7 +126,7 @@ static bool is_library(const char *path) {
 
 static bool run(struct invocation *invocation, struct failure *failure) {
     struct arguments arguments = {.tolerance = 100 * TIE_MARGIN};
-    struct comparison comparison;
+    struct comparison comparison = {0};
     if (!parse_arguments(invocation, &arguments, failure))
         return false;
     const char *const *paths = invocation->operands.items;

@@ -73,7 +73,7 @@ static json_t *row_to_json(const struct peer_row *row) {
     struct measurements others = {0};
     if (row->read)
         APPEND(others, (struct measurement *)row->read);
-    if (row->limit)
+    if (row->limit && row->limit != row->read)
         APPEND(others, (struct measurement *)row->limit);
     FOR_EACH (peer, row->peers)
         APPEND(others, *peer);

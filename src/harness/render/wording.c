@@ -86,8 +86,10 @@ const char *steadiness_text(const struct steadiness *steadiness) {
                            percent_text(steadiness->lost_share));
     const char *sequel = "";
     if (steadiness->state == MACHINE_BUSY)
-        sequel = format_text(" The %s of calls that it interrupted were taken again.",
-                             percent_text(steadiness->preempted_share));
+        sequel = steadiness->preempted_share < 0.0005
+                     ? " The few calls that it interrupted were taken again."
+                     : format_text(" The %s of calls that it interrupted were taken again.",
+                                   percent_text(steadiness->preempted_share));
     if (steadiness->state == MACHINE_NOISY)
         sequel = " Close results are unsure: measure again when it is idle, or pick another core "
                  "with --cpu.";
