@@ -84,7 +84,8 @@ def test_a_wrong_answer_names_the_row_the_rank_and_both_logits(sweep, tmp_path):
     fault = "row 1: rank 2 holds id 596 with logit 596, but should have logit 597"
     assert saved.faults["swaps", 5] == fault
     assert "swaps" in said
-    assert fault in " ".join(said.split())
+    assert " ".join(said.split()).count(fault) == 1
+    assert "topkp check" not in said
     assert "rank 4 holds no token's id" in saved.faults["stops_short", 5]
     assert "tokens kept, not" in saved.faults["keeps_all", 0]
     assert saved.values("on_row", "k") == {5}

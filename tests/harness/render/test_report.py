@@ -220,3 +220,36 @@ def test_throughput_counts_the_dtypes_bytes(topkp, tmp_path):
     (series,) = findings_of(topkp, write_sweep(tmp_path / "box", cells, sample_noise=0))["series"]
     assert (series["winners"][0]["gb_per_s"], series["winners"][0]["ns_per_logit"]) == (4, 0.5)
     assert series["limit"]["gb_per_s"] == 32
+
+
+def test_a_plugin_can_win_but_is_no_kernel(topkp, tmp_path):
+    cells = [cell("auto", 11, k=5), cell("radix", 10, k=5), cell("mine", 2, k=5, kind="plugin")]
+    cells += [cell("broken", None, k=5, kind="plugin")]
+    folder = write_sweep(tmp_path / "box", cells, format=2, sample_noise=0)
+    found = findings_of(topkp, folder)
+    assert found["series"][0]["winners"][0]["kernel"] == "mine"
+    assert found["auto"]["worst_loss"] == pytest.approx(0.1)
+    markdown = (folder / "report.md").read_text("utf-8")
+    assert "| rows | fastest |" in markdown
+    assert "Wrong answers" in markdown
+    assert "topkp check" not in markdown
+
+
+def test_no_ratio_is_given_over_a_limit_too_short_to_time(topkp, tmp_path):
+    cells = [cell("radix", 0.3, k=5), cell("read", 0.001, job="limit", kind="limit")]
+    folder = write_sweep(tmp_path / "box", cells, sample_noise=0)
+    assert findings_of(topkp, folder)["series"][0]["winners"][0]["over_limit"] is None
+    assert "300" not in (folder / "report.md").read_text("utf-8").replace("0.300", "")
+
+
+def test_few_interrupted_calls_get_no_share(topkp, tmp_path):
+    interference = {"seconds": 10, "lost_seconds": 5, "calls": 10**6, "preempted_calls": 3}
+    cells = [cell("radix", 100, k=5)]
+    folder = write_sweep(tmp_path / "box", cells, format=2, interference=interference)
+    assert "The few calls" in findings_of(topkp, folder)["steadiness"]["summary"]
+
+
+def test_contenders_that_share_no_values_have_a_limit(topkp, tmp_path):
+    cells = [cell(f"own{k}", 10, k=k) for k in range(1, 3000)]
+    folder = write_sweep(tmp_path / "box", cells)
+    assert "past the limit of 8,388,608" in topkp("report", folder, status=1).stderr
