@@ -19,7 +19,8 @@ static tkp_status apply_row(const tkp_context *context, struct job *job, size_t 
     make_edits(job, params);
     bool keeps_all = tkp_keeps_all(params, job->row.vocab);
     float best;
-    tkp_status status = keeps_all ? tkp_survey(job, &best) : tkp_filter(context, job, params);
+    tkp_status status =
+        keeps_all ? tkp_survey(job, &best) : tkp_filter(context, job, params, false);
     if (status == TKP_OK && !keeps_all)
         job->ops->mask_row(job, out);
     else

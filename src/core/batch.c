@@ -73,11 +73,14 @@ struct run {
     _Atomic uint64_t first_bad;
 };
 
-static void run_row(struct run *run, struct job *job, size_t index) {
+/* `next_is_own` says that this thread will do the next row too. */
+static void run_row(struct run *run, struct job *job, size_t index, bool next_is_own) {
     const tkp_batch *batch = run->batch;
-    ptrdiff_t offset = (ptrdiff_t)index * step_of(batch, batch->stride, batch->dtype);
+    ptrdiff_t step = step_of(batch, batch->stride, batch->dtype);
+    const char *logits = (const char *)batch->logits + (ptrdiff_t)index * step;
     job->ops = run->context->ops;
-    job->ops->open_row(&job->row, (const char *)batch->logits + offset, batch->dtype, batch->vocab);
+    job->ops->open_row(&job->row, logits, batch->dtype, batch->vocab);
+    job->row.next = next_is_own && step != 0 ? logits + step : NULL;
     tkp_status status = run->operation(run->context, job, index, run->arguments);
     if (batch->row_status)
         batch->row_status[index] = status;
@@ -99,7 +102,7 @@ static void take_rows(void *argument, size_t thread) {
     size_t turn = rows_a_turn(run->batch);
     for (size_t first; (first = atomic_fetch_add(&run->next_row, turn)) < rows;) {
         for (size_t index = first; index < smaller(first + turn, rows); index++)
-            run_row(run, job, index);
+            run_row(run, job, index, false);
     }
 }
 
@@ -120,7 +123,7 @@ static void run_rows(struct run *run) {
     struct job *job = job_of_thread(run->context, 0);
     double start = may_share ? seconds_now() : 0;
     for (size_t done = 1; done <= rows; done++) {
-        run_row(run, job, done - 1);
+        run_row(run, job, done - 1, done < rows);
         size_t left = rows - done;
         if (may_share && left > 1 && done % rows_a_turn(run->batch) == 0 &&
             (seconds_now() - start) * (double)left > SECONDS_WORTH_SHARING * (double)done) {

@@ -5,9 +5,10 @@
 
 #include <sys/types.h>
 
-/* The code and data that an everyday call touches, and what two kinds of call add. */
+/* The code and data that every call touches, and what three kinds of call add, as in kernels/hot.h.
+ */
 struct footprint {
-    struct memory_range common[13], top_p, edits;
+    struct memory_range always[9], list[3], top_p[3], edits[4];
 };
 
 struct tkp_context {

@@ -2,16 +2,22 @@
 
 #include "core/error.h"
 
-HOT tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
-                                     const tkp_params *params, struct distribution *distribution) {
+static inline tkp_status find_distribution(const tkp_context *context, struct job *job,
+                                           const tkp_params *params, bool only_to_draw,
+                                           struct distribution *distribution) {
     bool is_whole_row = !is_short(&job->row) && tkp_keeps_all(params, job->row.vocab);
     *distribution =
         (struct distribution){is_whole_row, {0, inverse_of(params->temperature)}, params->ties};
     if (distribution->is_whole_row)
         return tkp_survey(job, &distribution->weighing.best);
-    TRY(tkp_filter(context, job, params));
+    TRY(tkp_filter(context, job, params, only_to_draw));
     distribution->weighing.best = best_of_list(job);
     return TKP_OK;
+}
+
+tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
+                                 const tkp_params *params, struct distribution *distribution) {
+    return find_distribution(context, job, params, false, distribution);
 }
 
 /* Sorts by id, by passing each id off as a logit. Every id is exact as a float. */
@@ -56,7 +62,7 @@ HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
         *token = draw_from_nucleus(job, nucleus, uniform);
     } else {
         struct distribution distribution;
-        TRY(tkp_find_distribution(context, job, params, &distribution));
+        TRY(find_distribution(context, job, params, true, &distribution));
         *token = tkp_draw(job, distribution, uniform);
     }
     return TKP_OK;

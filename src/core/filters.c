@@ -91,12 +91,20 @@ HOT tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t
     return TKP_OK;
 }
 
-static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+/* Whether the list's k-th token is more than `depth` below its best. */
+OUT_OF_LINE static bool ends_below(struct job *job, size_t k, double depth) {
+    return (double)best_of_list(job) - job->ops->cut_by_count(job, k).logit > depth;
+}
+
+/* Ties more than `depth` below the best are not worth finding. A row that is masked with the lowest
+ * float, and not with -inf, has a vocabulary of them. */
+static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t k, tkp_ties ties,
+                             double depth) {
     if (ties == TKP_TIES_EXACT)
         return tkp_list_best(context, job, k, ties);
     /* One more usually shows that the ties have ended, which saves reading the row again. */
     TRY(list_at_least(context, job, k + 1));
-    if (job->tokens.count > k)
+    if (job->tokens.count > k && !(depth < INFINITY && ends_below(job, k, depth)))
         keep_with_ties(job, k);
     return TKP_OK;
 }
@@ -133,11 +141,13 @@ HOT bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab) {
 
 /* Everything but min_keep. */
 static tkp_status apply_filters(const tkp_context *context, struct job *job,
-                                const tkp_params *params) {
+                                const tkp_params *params, bool only_to_draw) {
     struct tokens *tokens = &job->tokens;
     double temperature = params->temperature_last ? 1 : params->temperature;
     if (effective_k(params) < job->row.vocab) {
-        TRY(list_top_k(context, job, effective_k(params), params->ties));
+        double depth =
+            only_to_draw ? NO_MASS_BELOW * at_least(temperature, params->temperature) : INFINITY;
+        TRY(list_top_k(context, job, effective_k(params), params->ties, depth));
         if (params->top_p < 1) {
             job->ops->weigh(tokens, weighing_of_list(job, inverse_of(temperature)));
             struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(params->top_p, tokens->mass));
@@ -164,10 +174,11 @@ static tkp_status apply_filters(const tkp_context *context, struct job *job,
     return TKP_OK;
 }
 
-HOT tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
+HOT tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params,
+                          bool only_to_draw) {
     if (params->temperature == 0)
         return tkp_list_best(context, job, 1, TKP_TIES_EXACT);
-    TRY(apply_filters(context, job, params));
+    TRY(apply_filters(context, job, params, only_to_draw));
     size_t min_keep = smaller((size_t)params->min_keep, job->row.vocab);
     return job->tokens.count < min_keep ? tkp_list_best(context, job, min_keep, params->ties)
                                         : TKP_OK;

@@ -17,8 +17,9 @@ tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, 
 /* The same in rank order, with ties to the lower ids. */
 tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k);
 
-/* Lists the kept tokens. */
-tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params);
+/* Lists the kept tokens. If it is `only_to_draw`, some that have no mass may be left out. */
+tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params,
+                      bool only_to_draw);
 
 /* Whether every filter is off, so that a list would be the whole row. */
 bool tkp_keeps_all(const tkp_params *params, size_t vocab);

@@ -29,10 +29,9 @@ HOT static tkp_status sample_row(const tkp_context *context, struct job *job, si
 
 /* Both calls come here, since one exported function would reach the other through the loader's
  * table. */
-HOT OUT_OF_LINE static tkp_status sample(tkp_context *context, const tkp_batch *batch,
-                                         const tkp_params *params, size_t params_count,
-                                         const double *uniforms, int32_t *tokens,
-                                         const tkp_logprobs *logprobs, tkp_error *error) {
+HOT static tkp_status sample(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
+                             size_t params_count, const double *uniforms, int32_t *tokens,
+                             const tkp_logprobs *logprobs, tkp_error *error) {
     struct sample_call call = {.uniforms = uniforms, .tokens = tokens, .logprobs = logprobs};
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

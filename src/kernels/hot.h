@@ -29,7 +29,7 @@ struct memory_range {
 /* Linux's linkers mark where a section starts and ends, and there code can be read. */
 #ifdef __linux__
 #define CAN_READ_CODE true
-#define IN_SECTION(part) __attribute__((section(NAME_OF(SECTION_OF(part)))))
+#define IN_SECTION(part) __attribute__((noinline, section(NAME_OF(SECTION_OF(part)))))
 #define SECTION_START(part) WITH_SUFFIX(__start, SECTION_OF(part))
 #define SECTION_STOP(part) WITH_SUFFIX(__stop, SECTION_OF(part))
 #define DECLARE_SECTION(part)                                                                      \
@@ -45,10 +45,10 @@ struct memory_range {
     { NULL, NULL }
 #endif
 
-#define HOT IN_SECTION(hot)             /* runs before or in the first pass over the row */
-#define HOT_LIST IN_SECTION(hot_list)   /* runs after it, in most calls */
-#define HOT_TOP_P IN_SECTION(hot_top_p) /* runs after it, in the top-p slot */
-#define HOT_EDITS IN_SECTION(hot_edits) /* runs after it, for a row with edits */
+#define HOT IN_SECTION(hot)             /* runs in every call */
+#define HOT_LIST IN_SECTION(hot_list)   /* runs unless the call is greedy */
+#define HOT_TOP_P IN_SECTION(hot_top_p) /* runs in the top-p slot */
+#define HOT_EDITS IN_SECTION(hot_edits) /* runs for a row with edits */
 
 /* Keeps a rarer case out of the hot function that calls it. */
 #define OUT_OF_LINE __attribute__((noinline))
@@ -60,6 +60,13 @@ static inline void touch_range(struct memory_range range) {
     for (const char *line = range.start; line < range.end; line += CACHE_LINE)
         (void)*(const volatile char *)line;
 }
+
+/* `address` may lie outside any object, since a prefetch never faults. */
+#define PREFETCH(address, locality)                                                                \
+    __builtin_prefetch((const void *)(address), 0, locality) /* NOLINT(performance-no-int-to-ptr)  \
+                                                              */
+#define TO_FIRST_LEVEL 3
+#define TO_SECOND_LEVEL 2
 
 static inline struct memory_range range_of(const void *start, size_t size) {
     return (struct memory_range){start, (const char *)start + size};

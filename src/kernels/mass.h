@@ -12,6 +12,9 @@
 #define MASS_BITS 40
 #define UNIT_MASS 0x1p40
 
+/* A token this far below the best, at temperature 1, has no mass. */
+#define NO_MASS_BELOW 30
+
 /* A sum "reaches" its goal within this factor, so that 0.5 + 0.3 reaches 0.8. */
 #define REACH (1 - 0x1p-21)
 

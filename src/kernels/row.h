@@ -19,6 +19,7 @@ struct row {
     size_t vocab;
     size_t lead; /* padding before id 0: place p in the tiles holds id p - lead */
     size_t tiles;
+    const void *next;                /* the batch's next row, or NULL */
     size_t first_inner, inner_tiles; /* those that lie wholly inside the row */
     _Alignas(64) union edge edges[2];
 };

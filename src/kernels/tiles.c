@@ -60,7 +60,7 @@ static void cover_patches(float *restrict maxima, const float *restrict of_patch
 
 /* Most edits leave most of the best tokens alone. So this takes a floor from the caller's logits,
  * a little lower than k needs, and edits only what may reach it. That is enough if k tokens do. */
-HOT static bool top_k_unpatched(struct job *job, size_t k) {
+HOT_EDITS static bool top_k_unpatched(struct job *job, size_t k) {
     if (job->edits.allowed_share < LEAST_ALLOWED_SHARE)
         return false;
     size_t rank = rank_before_edits(job, k);
@@ -221,8 +221,8 @@ OUT_OF_LINE static tkp_status short_top_p(struct job *job, double p, float inver
     return status;
 }
 
-HOT static tkp_status top_p(struct job *job, double p, float inverse_temperature,
-                            struct cut *nucleus) {
+HOT_TOP_P static tkp_status top_p(struct job *job, double p, float inverse_temperature,
+                                  struct cut *nucleus) {
     if (is_short(&job->row))
         return short_top_p(job, p, inverse_temperature, nucleus);
     size_t groups = groups_for(&job->row, GROUPS_FOR_TOP_P);

@@ -9,7 +9,7 @@
 #define CHUNK_TILES ((size_t)16)
 
 /* A list this short is collected by the least code, which is quicker to fetch than to run. */
-#define FEW_TOKENS ((size_t)64)
+#define FEW_TOKENS ((size_t)256)
 
 #define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
@@ -158,9 +158,9 @@ OUT_OF_LINE static size_t collect_any_chunk(const struct row *row, const uint32_
     return WITH_VIEW(row, collect_chunk, row, tiles, tile_count, vf_splat(floor), dense, true, *to);
 }
 
-HOT_EDITS OUT_OF_LINE static size_t collect_edited_chunk(const struct row *row,
-                                                         const uint32_t *tiles, size_t tile_count,
-                                                         float floor, const struct tokens *to) {
+HOT_EDITS static size_t collect_edited_chunk(const struct row *row, const uint32_t *tiles,
+                                             size_t tile_count, float floor,
+                                             const struct tokens *to) {
     return needs_mask_in_view(row)
                ? collect_chunk(MASKED, row, tiles, tile_count, vf_splat(floor), false, false, *to)
                : collect_chunk(EDITED, row, tiles, tile_count, vf_splat(floor), false, false, *to);
@@ -174,8 +174,8 @@ OUT_OF_LINE static bool holds_nan(struct tokens *tokens, size_t from) {
     return vm_lanes(numbers) != ALL_LANES;
 }
 
-HOT_LIST tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor,
-                                         size_t enough) {
+HOT tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor,
+                                    size_t enough) {
     const struct row *row = &job->row;
     struct tokens *tokens = &job->tokens;
     size_t far_too_many = 2 * enough + TILE_SIZE;

@@ -159,7 +159,7 @@ VEC_INLINE void narrow(struct job *job, struct search *search, uint64_t goal, ui
     for (unsigned pass = 0;
          search->low < search->high && search->through.amount - goal >= close_enough; pass++) {
         size_t unsettled = search->through.count - search->above.count;
-        if (search->length > 16 * LINE_SIZE && unsettled < search->length / 3)
+        if (search->length > 32 * LINE_SIZE && unsettled < search->length / 3)
             drop_settled_of_long(search, logits, weights, by_mass);
         split(search, choose_pivot(search, goal, pass), goal, by_mass);
     }

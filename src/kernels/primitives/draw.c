@@ -10,7 +10,7 @@ struct stretch {
     bool takes_ties; /* whether a token at the floor counts */
 };
 
-HOT_LIST static uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
+VEC_INLINE uint64_t mass_from(struct stretch stretch, size_t first, size_t count) {
     if (!stretch.logits)
         return sum_span(stretch.weights + first, count, MASS_BITS);
     struct fixed_sum sum = {vu_zero(), vu_zero()};
@@ -68,8 +68,8 @@ OUT_OF_LINE static size_t end_of_ties(const struct tokens *tokens, struct cut cu
 }
 
 /* `into` receives how far the goal lies into the drawn token's own mass. */
-HOT_LIST OUT_OF_LINE static size_t draw_within(const struct tokens *tokens, struct cut cut,
-                                               double uniform, uint64_t *into) {
+HOT_LIST static size_t draw_within(const struct tokens *tokens, struct cut cut, double uniform,
+                                   uint64_t *into) {
     *into = draw_mass(uniform, cut.mass);
     size_t middle = cut.surplus ? end_of_ties(tokens, cut) : tokens->count;
     struct stretch stretch = {tokens->weights, tokens->logits, cut.logit, true};

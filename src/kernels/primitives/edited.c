@@ -87,12 +87,31 @@ static float allowed_share(tkp_bitmask allowed, size_t vocab) {
     return (float)bits / (SAMPLED_WORDS * WORD_BITS);
 }
 
-HOT void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params) {
+/* As xgrammar leaves the bitmask of a row that has no grammar. */
+OUT_OF_LINE static bool allows_all(tkp_bitmask allowed, size_t vocab) {
+    size_t whole_words = vocab / WORD_BITS;
+    if (allowed.count < whole_words)
+        return false;
+    int32_t all = -1;
+    for (size_t word = 0; word < whole_words; word++)
+        all &= allowed.words[word];
+    for (size_t id = whole_words * WORD_BITS; id < vocab; id++)
+        all &= -(int32_t)is_allowed(allowed, id);
+    return all == -1;
+}
+
+HOT_EDITS void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params) {
     struct edits *edits = &job->edits;
     edits->dtype = job->row.dtype;
     edits->allowed = params->allowed;
     edits->allowed_share =
         params->allowed.words ? allowed_share(params->allowed, job->row.vocab) : 1;
+    if (params->allowed.words && edits->allowed_share == 1 &&
+        allows_all(params->allowed, job->row.vocab)) {
+        if (listed_for_patches(params) == 0)
+            return;
+        edits->allowed.words = NULL;
+    }
     edits->read_tile = has_only_patches(edits) ? read_patched_tile : read_tile;
     edits->read_line = read_line;
     edits->params = params;

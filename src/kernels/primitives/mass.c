@@ -103,6 +103,7 @@ VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t f
     vf sum = vf_splat(0);
     vf excess = vf_splat(0);
     for (size_t tile = first; tile < end; tile++) {
+        fetch_next_row(row, dtype, tile);
         struct view view;
         if (!view_tile(dtype, viewer, tile, &view))
             continue;

@@ -19,7 +19,7 @@ VEC_INLINE void copy_logits(char *to, const char *from, size_t size) {
     }
 }
 
-HOT OUT_OF_LINE static void copy_edge(struct row *row, size_t tile) {
+HOT static void copy_edge(struct row *row, size_t tile) {
     size_t size = tkp_dtype_size(row->dtype);
     struct tile_span span = row_span(row, tile);
     union edge *edge = &row->edges[tile != 0];
@@ -37,6 +37,7 @@ HOT void PER_ISA(tkp_open_row)(struct row *row, const void *logits, tkp_dtype dt
     row->logits = logits;
     row->dtype = dtype;
     row->vocab = vocab;
+    row->next = NULL;
     /* A row that fits one tile is copied whole, so where it lies does not matter. */
     row->lead = vocab > TILE_SIZE ? (uintptr_t)logits % CACHE_LINE / tkp_dtype_size(dtype) : 0;
     row->tiles = (row->lead + vocab + TILE_SIZE - 1) / TILE_SIZE;

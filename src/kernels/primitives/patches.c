@@ -138,8 +138,8 @@ VEC_INLINE bool take_penalties(struct patch_list list, const tkp_params *params)
 }
 
 /* Leaves the new logits in the list. */
-HOT_EDITS OUT_OF_LINE static void finish_patches(struct job *job, const tkp_params *params,
-                                                 size_t lead, struct patch_list list) {
+HOT_EDITS static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
+                                     struct patch_list list) {
     if (list.biased > 0)
         add_biases(job->edits.patches, list, params->logit_bias, lead);
     job->edits.patches.hold_nan = take_penalties(list, params);

@@ -8,7 +8,8 @@
 /* tkp_row_open(), in this instruction set's vectors. */
 void PER_ISA(tkp_open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
 
-/* Makes the job's row an EDITED one, which can be read once it has its patches. */
+/* Makes the job's row an EDITED one, which can be read once it has its patches, unless the edits
+ * prove to change nothing. */
 void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
 
 /* Works out the patches of the tokens that may reach `floor`, before or after their edits: all of

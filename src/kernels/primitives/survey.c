@@ -89,6 +89,15 @@ VEC_INLINE vm column_maxima(tkp_dtype dtype, const struct view *view, vf *column
     return narrow_maxima(dtype, (const uint16_t *)view->logits, columns);
 }
 
+/* The processor's own prefetching stops at each page. Of a row that is near, this costs nothing. */
+VEC_INLINE void fetch_earlier_tile(struct tiling tiling, size_t tile) {
+    size_t tile_bytes = TILE_SIZE * tiling.size;
+    uintptr_t earlier = (uintptr_t)tiling.logits + tile * tile_bytes - LEAST_PAGE_SIZE;
+    UNROLL(16)
+    for (size_t line = tile_bytes / CACHE_LINE; line-- > 0;)
+        PREFETCH(earlier + line * CACHE_LINE, TO_FIRST_LEVEL);
+}
+
 VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, size_t group_count) {
     const struct row *row = &job->row;
     float *maxima = job->maxima;
@@ -105,6 +114,8 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, si
             maxima[tile] = -INFINITY;
             continue;
         }
+        if (dtype != EDITED && dtype != MASKED)
+            fetch_earlier_tile(viewer.tiling, tile);
         vf columns[LINE_VECTORS];
         numbers = vm_and(numbers, column_maxima(dtype, &view, columns));
         vf largest = columns[0];
@@ -129,8 +140,7 @@ OUT_OF_LINE static float narrow_row_maxima(struct job *job, float *groups, size_
                : find_maxima(TKP_BFLOAT16, job, groups, group_count);
 }
 
-HOT OUT_OF_LINE float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups,
-                                                 size_t group_count) {
+HOT float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count) {
     return stored_dtype(&job->row) == TKP_FLOAT32
                ? find_maxima(TKP_FLOAT32, job, groups, group_count)
                : narrow_row_maxima(job, groups, group_count);

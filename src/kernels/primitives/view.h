@@ -59,6 +59,16 @@ VEC_INLINE struct viewer viewer_of(const struct row *row, tkp_dtype dtype) {
     return viewer;
 }
 
+/* For a pass whose arithmetic leaves memory idle: fetches this tile of the batch's next row. */
+VEC_INLINE void fetch_next_row(const struct row *row, tkp_dtype dtype, size_t tile) {
+    if (!row->next || dtype == EDITED)
+        return;
+    size_t tile_bytes = TILE_SIZE * tkp_dtype_size(dtype);
+    UNROLL(16)
+    for (size_t byte = 0; byte < tile_bytes; byte += CACHE_LINE)
+        PREFETCH((uintptr_t)row->next + tile * tile_bytes + byte, TO_SECOND_LEVEL);
+}
+
 struct view {
     const char *logits;
     uint32_t allowed[TILE_WORDS]; /* only if MASKED */
