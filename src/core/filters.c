@@ -52,7 +52,7 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) 
         /* Sorting a few tokens too many is cheaper than selecting first. */
         if (tokens->count > k + k / 4 + 2 * LINE_SIZE)
             keep_best(job, k, TKP_TIES_EXACT);
-        job->ops->rank(job);
+        job->ops->rank_first(job, k);
     }
     tokens->count = smaller(tokens->count, k);
     return TKP_OK;

@@ -107,6 +107,7 @@ struct primitives {
     struct extent (*extent)(struct tokens *tokens);
     void (*trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
     void (*rank)(struct job *job);
+    void (*rank_first)(struct job *job, size_t k);
     void (*weigh)(struct tokens *tokens, struct weighing weighing);
     struct bracket (*mass_in_tiles)(const struct row *row, size_t first, size_t count,
                                     struct weighing weighing, float ceiling,

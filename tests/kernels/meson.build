@@ -3,6 +3,7 @@ kernel_tests = {
   'brackets': [],
   'flushed': [],
   'passes': files('../../examples/kernel_template.c'),
+  'rank': [],
   'shortlist': [],
 }
 foreach name, extra_sources : kernel_tests

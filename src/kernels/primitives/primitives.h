@@ -70,6 +70,9 @@ void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties);
  * scratches. */
 void PER_ISA(tkp_rank)(struct job *job);
 
+/* The same, except that it may drop tokens after the k-th. */
+void PER_ISA(tkp_rank_first)(struct job *job, size_t k);
+
 /* Fills in the list's weights and mass, unless it has them at this temperature. */
 void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing);
 

@@ -122,7 +122,7 @@ VEC_INLINE tkp_status short_softmax(tkp_dtype dtype, const struct row *row, floa
     size_t step = SHORT_ABREAST * VEC_LANES;
     size_t count = (row->vocab + step - 1) / step * step;
     struct fixed_sum sum =
-        add_span(dtype, logits, count, SHORT_ABREAST, estimator_of((struct weighing){best, 1}),
+        add_span(dtype, logits, row->vocab, SHORT_ABREAST, estimator_of((struct weighing){best, 1}),
                  (struct fixed_sum){vu_zero(), vu_zero()}, weights);
     double total = (double)(int64_t)fixed_total(sum, count, TOTAL_BITS);
     scale_span(weights, row->vocab, (float)(1 / TOTAL_UNIT / total), out);

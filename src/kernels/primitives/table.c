@@ -31,6 +31,7 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .extent = PER_ISA(tkp_extent),
     .trim = PER_ISA(tkp_trim),
     .rank = PER_ISA(tkp_rank),
+    .rank_first = PER_ISA(tkp_rank_first),
     .weigh = PER_ISA(tkp_weigh),
     .mass_in_tiles = PER_ISA(tkp_mass_in_tiles),
     .draw_from_list = PER_ISA(tkp_draw_from_list),

@@ -60,6 +60,17 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value);
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
+VEC_INLINE vu vu_min(vu a, vu b) { return (vu)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+VEC_INLINE vu vu_max(vu a, vu b) { return (vu)_mm256_max_epu32((__m256i)a, (__m256i)b); }
+
+VEC_INLINE vu vu_max_or_min(vm takes_max, vu a, vu b) {
+    return (vu)vf_select(takes_max, (vf)vu_max(a, b), (vf)vu_min(a, b));
+}
+
+VEC_INLINE vu vu_permute(vu value, vu lanes) {
+    return (vu)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)lanes);
+}
+
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
     vu order = (vu)_mm256_set1_epi32((int)tkp_lane_tables.orders[lanes]) >>
                (vu){0, 4, 8, 12, 16, 20, 24, 28};

@@ -65,6 +65,17 @@ VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
                                     _mm512_set1_epi32((int)bits));
 }
 
+VEC_INLINE vu vu_min(vu a, vu b) { return (vu)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+VEC_INLINE vu vu_max(vu a, vu b) { return (vu)_mm512_max_epu32((__m512i)a, (__m512i)b); }
+
+VEC_INLINE vu vu_max_or_min(vm takes_max, vu a, vu b) {
+    return (vu)_mm512_mask_max_epu32((__m512i)vu_min(a, b), takes_max, (__m512i)a, (__m512i)b);
+}
+
+VEC_INLINE vu vu_permute(vu value, vu lanes) {
+    return (vu)_mm512_permutexvar_epi32((__m512i)lanes, (__m512i)value);
+}
+
 /* In a register, since compressing to memory is microcoded on Zen 4; and merging, so that it does
  * not wait for an unrelated register's old value. */
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {

@@ -57,6 +57,17 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)(mask & (vu)value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
+VEC_INLINE vu vu_min(vu a, vu b) { return vminq_u32(a, b); }
+VEC_INLINE vu vu_max(vu a, vu b) { return vmaxq_u32(a, b); }
+
+VEC_INLINE vu vu_max_or_min(vm takes_max, vu a, vu b) {
+    return vbslq_u32(takes_max, vu_max(a, b), vu_min(a, b));
+}
+
+VEC_INLINE vu vu_permute(vu value, vu lanes) {
+    return (vu)vqtbl1q_u8((uint8x16_t)value, (uint8x16_t)(lanes * 0x04040404U + 0x03020100U));
+}
+
 /* For each choice of lanes, the numbers of their bytes in order. */
 #define LANE(i) (0x03020100U + (i)*0x04040404U)
 

@@ -60,6 +60,16 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return mask ? value : 0; }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts + mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | (bits & (0U - mask)); }
 
+VEC_INLINE vu vu_min(vu a, vu b) { return a < b ? a : b; }
+VEC_INLINE vu vu_max(vu a, vu b) { return a > b ? a : b; }
+VEC_INLINE vu vu_max_or_min(vm takes_max, vu a, vu b) { return (a > b) == takes_max ? a : b; }
+
+/* Lane i gets the lane whose number `lanes` holds at i. */
+VEC_INLINE vu vu_permute(vu value, vu lanes) {
+    (void)lanes;
+    return value;
+}
+
 /* The chosen lanes first, in order; anything after them. */
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
     (void)lanes;
