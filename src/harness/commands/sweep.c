@@ -136,7 +136,7 @@ static void print_outcome(const struct results *results, const struct arguments 
 
 static bool run(struct invocation *invocation, struct failure *failure) {
     struct arguments arguments = {0};
-    struct bench bench;
+    struct bench bench = {0};
     struct grid given;
     struct plan plan;
     if (!parse_arguments(invocation, &arguments, failure) ||

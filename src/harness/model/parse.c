@@ -170,10 +170,12 @@ static const struct axis *parse_setting(const char *text, struct cell *cell,
         struct values values = {0};
         if (sides.count > 2 || !same_text(option, axis->option))
             continue;
-        if (!parse_values(axis, LAST(sides), &values, failure) ||
-            (values.count != 1 && !fail_usage(failure, "'%s' takes one value; --%s takes a list",
-                                              printable(text), option)))
+        if (!parse_values(axis, LAST(sides), &values, failure))
             return NULL;
+        if (values.count != 1) {
+            fail_usage(failure, "'%s' takes one value; --%s takes a list", printable(text), option);
+            return NULL;
+        }
         cell_set(cell, axis, values.items[0]);
         return axis;
     }

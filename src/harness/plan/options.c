@@ -110,10 +110,10 @@ bool open_bench(struct bench *bench, struct grid *given, const struct measuring_
         !read_grid(given, options, failure) ||
         !place_thread(options->cpu, &bench->results->machine, failure))
         return false;
-    struct values threads = given->along[AXIS_threads];
-    if (!TKP_THREADS && threads.count && LAST(threads).number > 1)
-        return fail_usage(failure,
-                          "--threads: threads are off, since this build lacks pthreadpool");
+    FOR_EACH (threads, given->along[AXIS_threads])
+        if (threads->number > 1 && !TKP_THREADS)
+            return fail_usage(failure,
+                              "--threads: threads are off, since this build lacks pthreadpool");
     start_timer();
     return true;
 }

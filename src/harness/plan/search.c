@@ -171,7 +171,8 @@ bool run_search(struct bench *bench, struct cells cells, const struct search *se
 
     double allowed = search->patience * (clock_seconds() - start);
     start = clock_seconds();
-    for (double spent = 0; ok && spent < allowed; spent = clock_seconds() - start) {
+    double spent = 0;
+    while (ok && spent < allowed) {
         struct cells again = doubtful_cells(search, results, allowed - spent);
         if (again.count == 0)
             break;
@@ -179,6 +180,7 @@ bool run_search(struct bench *bench, struct cells cells, const struct search *se
             fmin((spent + expected_seconds(results, again, search->effort)) / allowed, 1);
         ok = measure_cells(bench, again, search->effort,
                            part_of(part_of(progress, firm, 1), spent / allowed, until), failure);
+        spent = clock_seconds() - start;
     }
     return ok;
 }

@@ -218,7 +218,8 @@ bool tune(struct bench *bench, const struct tuning_plan *plan, struct tuning *tu
     const struct results *results = bench->results;
     struct stage stage = {plan, NULL, usual_cell(JOB_TOP_K), allowed_kernels(plan->given, results)};
     struct names isas = allowed_isas(plan->given);
-    stage.like.isa = LAST(isas);
+    FOR_EACH (isa, isas)
+        stage.like.isa = *isa; /* the best comes last */
     FOR_EACH (kernel, plan->given->along[AXIS_contender])
         if (!has_name(stage.allowed, kernel->name))
             return fail_usage(failure,

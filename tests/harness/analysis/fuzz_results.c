@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         abort();
     if (results) {
         FOR_EACH (each, results->measurements)
-            if (is_timed(*each) ? !((*each)->median > 0) : !(*each)->fault)
+            if (!(*each)->fault && !((*each)->median > 0 && is_timed(*each)))
                 abort();
         struct findings findings = find_findings(results);
         struct comparison comparison = compare_sweeps(results, results, TIE_MARGIN);

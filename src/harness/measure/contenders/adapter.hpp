@@ -4,6 +4,8 @@
 
 #include "harness/measure/contenders/peers.h"
 
+#include <memory>
+
 using Supports = bool (*)(const contender *, const cell *);
 
 // A peer is a class with a constructor from the cell, and prepare(), run() and collect(). An
@@ -13,7 +15,7 @@ template <class Peer> constexpr contender peer_of(Supports supports) noexcept {
     peer.kind = CONTENDER_PEER;
     peer.supports = supports;
     peer.open = [](const contender *, const cell *cell, failure *) -> void * {
-        return new Peer(*cell);
+        return std::make_unique<Peer>(*cell).release();
     };
     peer.prepare = [](void *self, const call *call) { static_cast<Peer *>(self)->prepare(*call); };
     peer.run = [](void *self, call *call) {
