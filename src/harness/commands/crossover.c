@@ -73,19 +73,22 @@ static bool run(struct invocation *invocation, struct failure *failure) {
         !measure(invocation, &arguments, &bench, failure))
         return false;
 
+    /* Advice on the values that were right might be to use the wrong contender. */
+    name_faults(bench.results);
+    if (!check_faults(bench.results, true, failure))
+        return false;
     struct study study = study_crossovers(bench.results);
     struct document document = {0};
-    if (study.crossovers.count > 0 && invocation->json) {
+    if (invocation->json) {
         print_json(study_to_json(&study));
-    } else if (study.crossovers.count > 0) {
+    } else {
         word_study(&document, &study, arguments.points);
         print_document(&document, stdout);
         if (arguments.out)
             printf("\nWrote %s. To draw it: topkp report %s\n",
                    path_text(results_file_in(arguments.out)), path_text(arguments.out));
     }
-    name_faults(bench.results);
-    return check_faults(bench.results, true, failure);
+    return true;
 }
 
 const struct command crossover_command = {

@@ -69,8 +69,9 @@ bool load_plugin(const char *path, struct failure *failure) {
     FOR_EACH (contender, offered) {
         const char *name = (*contender)->description.name;
         if (name_is_taken(name))
-            return fail_usage(failure, "%s: the name '%s' is taken; give the function another",
-                              printable(path), name);
+            return fail_usage(
+                failure, "%s: the name '%s' is taken; call the function from one with another name",
+                printable(path), name);
         APPEND(known, *contender);
     }
     return true;

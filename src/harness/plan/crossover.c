@@ -62,9 +62,10 @@ static bool add_search_line(struct cells *cells, struct cell cell, const struct 
         APPEND(values, (struct value){.number = against});
     add_along(cells, cell, axis, values);
     return cell_is_supported(&LAST(*cells)) ||
-           fail_usage(failure, "%s has no code for %s on %s with %s%s", cell.contender,
+           fail_usage(failure, "%s has no code for %s on %s with %s%s%s", cell.contender,
                       job_title(cell.job), tkp_dtype_names[cell.dtype], cell_isa(&cell),
-                      cell.batch > 1 ? " in a batch" : "");
+                      cell.batch > 1 ? " in a batch" : "",
+                      cell.dtype == TKP_FLOAT32 ? "" : "; try --dtype float32");
 }
 
 static struct series_list contests(const struct results *results, const void *data) {

@@ -81,6 +81,9 @@ static bool read_grid(struct grid *given, const struct measuring_options *option
         if (!dist)
             return false;
         add_value(&given->along[AXIS_dist], (struct value){.name = dist->description.name});
+        /* A plug-in takes only float32, which holds a 16-bit file's logits exactly. */
+        if (options->plugins && !options->axes[AXIS_dtype])
+            add_value(&given->along[AXIS_dtype], (struct value){.number = TKP_FLOAT32});
     }
     return true;
 }

@@ -18,9 +18,10 @@ static const char *name_throughout(const struct crossover *crossover) {
 static void add_advice(struct document *document, const struct crossover *crossover) {
     const struct series *series = &crossover->series;
     const struct crossing *best = crossover->best;
-    const char *range =
-        format_text("from %s to %s", place_text(series->axis, *series->values.items),
-                    number_text(LAST(series->values)));
+    const char *first = place_text(series->axis, *series->values.items);
+    const char *range = series->values.count == 1 ? format_text("at %s", first)
+                                                  : format_text("from %s to %s", first,
+                                                                number_text(LAST(series->values)));
     if (best)
         add_text(document,
                  "Use %s up to %s, and %s above. The 95%% interval is %s to %s, and the two tie "

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import pytest
 
@@ -107,6 +108,21 @@ def test_two_plugins_may_not_share_a_name(load, tmp_path):
     (tmp_path / "b.c").write_text(offering("mine"))
     said = load("a.c", offering("mine"), "--plugin", "b.c", status=2).stderr
     assert "b.c: the name 'mine' is taken" in said
+
+
+def test_a_function_may_be_in_a_namespace_or_a_template(load):
+    text = """#include <topkp_plugin.h>
+namespace engine { template <int> void heap(const float *, size_t, size_t, int32_t *) {} }
+namespace other { void sort(tkp_record *, int, int) {} }
+TKP_PLUGIN_TOP_K(engine::heap<4>) TKP_PLUGIN_TOP_K_RECORDS(other::sort)
+"""
+    assert names(load("mine.cpp", text)) == ["engine_heap_4", "other_sort"]
+
+
+def test_a_signal_while_compiling_leaves_nothing(load, tmp_path):
+    variables = {"TMPDIR": str(tmp_path), "CC": "sh -c 'kill -TERM $PPID'"}
+    load("mine.c", offering("mine"), status=-signal.SIGTERM, **variables)
+    assert os.listdir(tmp_path) == ["mine.c"]
 
 
 def on_loading(statement):

@@ -150,8 +150,8 @@ def test_a_sweep_resumes_only_with_the_same_code(sweep, tmp_path):
     assert "on_row" in said
 
 
-def test_the_example_races_on_a_users_logits(topkp, root, tmp_path):
-    np.save(tmp_path / "mine.npy", np.random.default_rng(1).normal(size=(8, 900)).astype("f4"))
+def test_the_example_races_on_a_users_16_bit_logits(topkp, root, tmp_path):
+    np.save(tmp_path / "mine.npy", np.random.default_rng(1).normal(size=(8, 900)).astype("f2"))
     race = ("--plugin", root / "examples/plugin.cpp", "my_heap", "my_nth", "--processes", 6)
     answer = topkp("crossover", *race, "--logits", tmp_path / "mine.npy", "--json").stdout
     (duel,) = json.loads(answer)["duels"]
@@ -166,7 +166,7 @@ def test_no_crossover_is_given_for_a_faulty_plugin(topkp, name, words):
     done = topkp("crossover", *race, status=1)
     assert name in done.stderr
     assert words in done.stderr
-    assert "Use " not in done.stdout
+    assert not done.stdout
 
 
 def test_plugins_stand_among_the_peers(topkp):

@@ -104,7 +104,9 @@ static struct contender *add_offer(struct contenders *contenders, struct offer o
         plugin.collect = collect_records;
         form = "top-k of {id, logit, p} records, whose filling is not timed";
     }
-    const char *name = printable(offer.entry->name);
+    /* On the command line, a colon would start a setting. */
+    const char *name =
+        join_text("_", split_text(g_strdelimit(printable(offer.entry->name), ":<>", ' '), " "));
     return add_contender(contenders, plugin, name, name,
                          format_text("a plug-in from %s: %s", file, form));
 }
