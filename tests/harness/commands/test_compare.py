@@ -47,6 +47,14 @@ def test_sweeps_that_hardly_pair_do_not_pass(topkp, before, tmp_path):
     assert "only 2 cells" in topkp("compare", few, before, "--fail-on-regression", status=1).stderr
 
 
+def test_a_wrong_cell_comes_with_its_fault(topkp, tmp_path):
+    right = write_sweep(tmp_path / "right", [cell("radix", 10, k=5)])
+    wrong = write_sweep(tmp_path / "wrong", [cell("radix", None, k=5)])
+    (change,) = json.loads(topkp("compare", right, wrong, "--json").stdout)["cells"]
+    assert (change["verdict"], change["fault"]) == ("wrong", "no")
+    assert "Wrong answers" in topkp("compare", right, wrong).stdout
+
+
 def test_a_later_release_may_add_cells(topkp, before, tmp_path):
     more = [*usual_cells(), cell("auto", 5, job="request", k=40, history=64)]
     assert marked(topkp, before, write_sweep(tmp_path / "after", more, format=2)) == {}

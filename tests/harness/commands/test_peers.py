@@ -13,8 +13,10 @@ def peers(topkp, *options):
 
 
 def test_the_ratio_is_against_the_best_peer(topkp):
-    (row,) = peers(topkp, "--k", 40)
+    options = ("--quick", "--vocab", 32000, "--k", 40)  # long enough for a read to be timed
+    (row,) = json.loads(topkp("peers", "--json", *options).stdout)["rows"]
     others = {other["contender"]: other["median_us"] for other in row["others"]}
+    assert len(others) == len(row["others"])
     read = others.pop("read")
     assert {"std_partial_sort", "std_nth_element", "std_heap"} <= set(others)
     assert row["best_peer"] == min(others, key=others.get)

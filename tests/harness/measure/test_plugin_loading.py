@@ -137,7 +137,7 @@ __attribute__((constructor)) static void start(void) {{ {statement}; }}
 
 @pytest.mark.parametrize(
     ("statement", "words"),
-    [("abort()", "mine.c crashed"), ("exit(0)", "mine.c ended"), ("pause()", "mine.c hung")],
+    [("abort()", "mine.c crashed"), ("exit(0)", "mine.c ended")],
 )
 def test_a_mishap_while_loading_names_the_file(load, statement, words):
     assert words in load("mine.c", on_loading(statement), status=1).stderr

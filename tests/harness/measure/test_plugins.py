@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -97,8 +98,13 @@ def test_an_id_may_not_repeat_among_equal_logits(sweep):
     assert "rank 99 repeats id 599" in saved.faults["repeats", 100]
 
 
-def test_a_crash_or_a_hang_costs_only_its_own_cells(sweep):
-    saved, said = sweep(FAULTY, "crashes,hangs,on_row", *SMALL, "--k", "5,20,40", status=None)
+def test_a_crash_or_a_hang_costs_only_its_own_cells_or_file(topkp, sweep, tmp_path):
+    stuck = tmp_path / "stuck.c"
+    stuck.write_text("#include <unistd.h>\n__attribute__((constructor)) void f(void) { pause(); }")
+    with ThreadPoolExecutor() as pool:  # each hang takes ten seconds
+        loading = pool.submit(topkp, "list", "--plugin", stuck, status=1)
+        saved, said = sweep(FAULTY, "crashes,hangs,on_row", *SMALL, "--k", "5,20,40", status=None)
+    assert "stuck.c hung" in loading.result().stderr
     assert saved.values("on_row", "k") == {5, 20, 40}
     assert saved.values("crashes", "k") == {5}
     assert saved.faults["crashes", 20].startswith("crashed")
