@@ -142,7 +142,7 @@ static void add_answer_table(struct document *document, const struct study *stud
     APPEND(common, unusual_phrases(&first->setting, fixed & ~always_named & ~AXIS_BIT(job),
                                    best_isa_of(&study->results->machine)));
     add_heading(document, "study", "Thresholds: %s", join_text(", ", common));
-    add_text(document, "Start with %s, and switch to %s.", question->first, question->second);
+    add_text(document, "Where to switch from %s to %s:", question->first, question->second);
     add_table(document, "");
     add_axis_columns(document, study->varied);
     add_columns(document, THRESHOLD_TITLES "|order");

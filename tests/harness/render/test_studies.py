@@ -97,3 +97,17 @@ def test_an_x_that_cannot_be_plotted_is_refused(topkp, sweep):
     assert "buckets" in topkp("report", sweep, "--plot-x", "dist", status=2).stderr
     result = topkp("report", sweep, "--plot-x", "batch", env=WITH_PAGE, status=2)
     assert "several values of batch" in result.stderr
+
+
+def test_a_study_without_a_threshold_leads_with_its_speed_ups(topkp, tmp_path):
+    cells = [
+        cell(name, time, k=k, kind="peer", entropy=entropy)
+        for name, time in (("llama_heap", 10), ("llama_bucket", 30))
+        for k in (4, 64)
+        for entropy in (1, 5)
+    ]
+    folder = write_study(tmp_path / "study", cells)
+    topkp("report", folder, env=WITH_PAGE)
+    text = Page(folder / "report.html").text
+    assert "Speed-up against k" in text
+    assert "Threshold against" not in text

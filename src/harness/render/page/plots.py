@@ -156,9 +156,6 @@ def draw_curves(axes: Axes, panel: Curves) -> None:
         side = panel.level_side
         at = (side == "right", level)
         note(axes, label, at, xycoords=where, xytext=(0, -3), ha=side, c=MUTED)
-    elif not any(map(answers, panel.curves)):
-        axes.set_ylim(0.1, 0.9)
-        axes.yaxis.set_visible(False)
     axes.margins(y=0.08)
     label_x(axes, panel.x, values)
     label_y(axes, panel)

@@ -64,6 +64,7 @@ def thresholds_against(sweep: Sweep, key: str) -> Section:
         )
         for title, curves in small_multiples(sweep, key, threshold_of)
         if any(len(curve.points) > 1 for curve in curves)
+        and any(any(curve.points.values()) for curve in curves)
     ]
     hint = (
         f"Where the lead passes between {study['first']} and {study['second']}. A bar is the 95% "
