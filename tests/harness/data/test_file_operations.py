@@ -121,14 +121,18 @@ def test_sampled_log_probabilities_as_text(topkp, saved):
     assert lines[2] == "-1:nan -1:-inf"
 
 
-def test_speed_options_leave_the_answer_alone(topkp, saved, tmp_path):
+def test_speed_options_leave_the_answer_alone(topkp, saved, has_threads, tmp_path):
     profile = tmp_path / "profile.json"
     rules = [{"p": [0, 1], "kernel": "radix"}]
     fields = {"format": "topkp-profile", "version": 1, "machine": {"cpu": "Other"}, "rules": rules}
     profile.write_text(json.dumps(fields))
     command = ["sample", saved(exact_logits(40, 5000)), "--top-p", 0.9, "--seed", 2**64 - 1]
     expected = topkp(*command).stdout
-    for option in [("--kernel", "sort"), ("--isa", "scalar"), ("--threads", 3)]:
+    for option in [
+        ("--kernel", "sort"),
+        ("--isa", "scalar"),
+        ("--threads", 3 if has_threads else 1),
+    ]:
         assert topkp(*command, *option).stdout == expected
     tuned = topkp(*command, "--profile", profile)
     assert tuned.stdout == expected
