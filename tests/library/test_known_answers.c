@@ -273,17 +273,31 @@ static void test_nan_is_found_anywhere(void **state) {
         }
 }
 
+/* A draw skips the search for ties that have no mass. These have one unit each. */
+static void draws_the_faintest_tie(tkp_context *context, const void *data) {
+    (void)data;
+    float *logits = scratch(REAL_VOCAB, sizeof *logits);
+    for (size_t id = 1; id < REAL_VOCAB; id++)
+        logits[id] = -56;
+    tkp_batch batch = {.logits = logits, .rows = 1, .vocab = REAL_VOCAB};
+    tkp_params params = PARAMS(2, 1, 0, 2, 1, KEEP, true);
+    int32_t token;
+    assert_int_equal(tkp_sample(context, &batch, &params, 1, &almost_one, &token, NULL), TKP_OK);
+    assert_int_equal(token, REAL_VOCAB - 1);
+}
+
+static void test_the_faintest_ties_can_be_drawn(void **state) {
+    (void)state;
+    for_each_kernel(draws_the_faintest_tie, NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(test_examples),
-        TEST(test_tie_rule_ignores_batch_size),
-        TEST(test_parameters_for_each_row),
-        TEST(test_running_sum_does_not_stall),
-        TEST(test_sum_keeps_the_tail),
-        TEST(test_one_token_holds_the_nucleus),
-        TEST(test_huge_logit_comes_first),
-        TEST(test_one_bucket_holds_everything),
-        TEST(test_nan_is_found_anywhere),
+        TEST(test_the_faintest_ties_can_be_drawn), TEST(test_examples),
+        TEST(test_tie_rule_ignores_batch_size),    TEST(test_parameters_for_each_row),
+        TEST(test_running_sum_does_not_stall),     TEST(test_sum_keeps_the_tail),
+        TEST(test_one_token_holds_the_nucleus),    TEST(test_huge_logit_comes_first),
+        TEST(test_one_bucket_holds_everything),    TEST(test_nan_is_found_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,6 +54,26 @@ static void test_edits(void **state) {
     for_each_kernel(edits_in_every_dtype, NULL);
 }
 
+/* Top-k edits only the tokens near the top of a long row, and a bias can lift any token there. */
+static void lifted_token_keeps_its_penalty(tkp_context *context, const void *data) {
+    (void)data;
+    enum { LONG_ROW = 30000, LIFTED = 20000 };
+    float *row = ordinary_logits(1, LONG_ROW);
+    row[LIFTED] = -20;
+    tkp_batch batch = {.logits = row, .rows = 1, .vocab = LONG_ROW};
+    tkp_params params = PARAMS(40, 1, 0, 1, 1, EXACT, false);
+    params.logit_bias = (tkp_bias_list){(const int32_t[]){LIFTED}, (const float[]){120}, 1};
+    params.repetition_penalty = 2;
+    params.history = IDS(7, LIFTED);
+    assert_int_equal(tkp_apply(context, &batch, &params, 1, row, 0, NULL), TKP_OK);
+    assert_true(row[LIFTED] == 50);
+}
+
+static void test_a_lifted_token_keeps_its_penalty(void **state) {
+    (void)state;
+    for_each_kernel(lifted_token_keeps_its_penalty, NULL);
+}
+
 static void test_a_row_with_nothing_left_is_bad(void **state) {
     (void)state;
     tkp_batch batch = batch_of(logits, TKP_FLOAT32, 1, VOCAB);
@@ -191,6 +211,7 @@ static void test_many_records_against_the_reference(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(test_edits),
+        TEST(test_a_lifted_token_keeps_its_penalty),
         TEST(test_a_row_with_nothing_left_is_bad),
         TEST(test_the_longest_history),
         TEST(test_raw_logprobs_ignore_edits_filters_and_temperature),
