@@ -90,8 +90,9 @@ tkp_status tkp_draw_with_logprobs(const tkp_context *context, struct job *job,
                                   const tkp_params *params, double uniform, int32_t *token,
                                   const tkp_logprobs *logprobs, size_t index) {
     int32_t wanted = logprobs->wanted ? logprobs->wanted[index] : (int32_t)logprobs->width;
-    struct report report = {.wanted = wanted > 0 ? (size_t)wanted : 0};
+    struct report report = {0};
     if (logprobs->width > 0) {
+        report.wanted = wanted > 0 ? (size_t)wanted : 0;
         report.ids = logprobs->top_ids + index * logprobs->width;
         report.logprobs = logprobs->top_logprobs + index * logprobs->width;
     }

@@ -25,7 +25,7 @@ static size_t past_highest_id(const int32_t *ids, size_t count, size_t least) {
     int32_t highest = -1;
     for (size_t i = 0; i < count; i++)
         highest = ids[i] > highest ? ids[i] : highest;
-    return larger((size_t)(highest + 1), least);
+    return highest < 0 ? least : larger((size_t)highest + 1, least);
 }
 
 static tkp_status patch_records(tkp_context *context, const tkp_params *params,

@@ -14,7 +14,7 @@
 static const uint64_t released_digest = 0x7E46F73ADC0AE2DFU;
 
 /* The same for its requests, with their edits and the bits of their log-probabilities. */
-static const uint64_t request_digest = 0xB880D3D1C1635269U;
+static const uint64_t request_digest = 0x66596EE2666FDA69U;
 
 enum { MESON_SKIPPED = 77 };
 

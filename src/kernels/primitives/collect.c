@@ -76,6 +76,32 @@ VEC_INLINE size_t sift_lines(tkp_dtype dtype, struct tiling tiling, const uint32
     return count;
 }
 
+/* The same for a long run of tiles. Storing each line's hits takes more code than gathering them in
+ * lanes, but no step waits for another, so it keeps up with the second-level cache. */
+VEC_INLINE size_t sift_many_lines(tkp_dtype dtype, struct tiling tiling, const uint32_t *tiles,
+                                  size_t tile_count, vf floor, uint32_t *lines) {
+    _Alignas(64) uint32_t hits[2 * CHUNK_TILES][TILE_LINES];
+    for (size_t i = 0; i < tile_count; i++) {
+        struct view view = {.logits = tile_at(tiling, tiles[i])};
+        volatile uint32_t *stored = hits[i]; /* or the compiler would gather them after all */
+        UNROLL(16)
+        for (size_t line = 0; line < TILE_LINES; line++)
+            stored[line] = vm_lanes(hits_in_line(dtype, &view, line * LINE_SIZE, floor));
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < tile_count; i++) {
+        UNROLL(16)
+        for (uint32_t line = 0; line < TILE_LINES; line += VEC_LANES) {
+            unsigned lanes =
+                vm_lanes(vf_greater(vf_of_integers(vu_load(hits[i] + line)), vf_splat(0)));
+            vu_compress(lines + count, lanes,
+                        vu_lane_numbers() + (tiles[i] * (uint32_t)TILE_LINES + line));
+            count += vec_count(lanes);
+        }
+    }
+    return count;
+}
+
 VEC_INLINE vu ids_from(struct tiling tiling, size_t place) {
     return vu_lane_numbers() - (uint32_t)tiling.lead + (uint32_t)place;
 }
@@ -143,7 +169,9 @@ VEC_INLINE size_t collect_chunk(tkp_dtype dtype, const struct row *row, const ui
         return to.count;
     }
     uint32_t lines[2 * CHUNK_TILES * TILE_LINES];
-    size_t line_count = sift_lines(dtype, viewer.tiling, tiles, tile_count, floor, lines);
+    size_t line_count = many && VEC_LANES >= 8
+                            ? sift_many_lines(dtype, viewer.tiling, tiles, tile_count, floor, lines)
+                            : sift_lines(dtype, viewer.tiling, tiles, tile_count, floor, lines);
     size_t done = 0;
     for (; many && line_count - done >= BATCH_LINES; done += BATCH_LINES)
         to.count = collect_listed(dtype, viewer.tiling, lines + done, BATCH_LINES, floor, to);

@@ -131,8 +131,10 @@ VEC_INLINE bool take_penalties(struct patch_list list, const tkp_params *params)
             vf_select(vf_greater(logits, vf_splat(0)), logits / repetition, logits * repetition);
         scaled -= vf_or_zero(vf_greater(counts, vf_splat(0)), counts * frequency + presence);
         logits = vf_select(vf_greater(vf_of_integers(tallies), vf_splat(0)), scaled, logits);
-        vf_store(list.logits + i, logits);
-        numbers = vm_unless_nan(numbers, logits, logits);
+        /* The sign of the NaN that inf - inf gives depends on the processor. */
+        vm is_number = vm_unless_nan(vm_all(), logits, logits);
+        vf_store(list.logits + i, vf_select(is_number, logits, vf_splat(NAN)));
+        numbers = vm_and(numbers, is_number);
     }
     return vm_lanes(numbers) != ALL_LANES;
 }

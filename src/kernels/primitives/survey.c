@@ -114,7 +114,7 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, si
             maxima[tile] = -INFINITY;
             continue;
         }
-        if (dtype != EDITED && dtype != MASKED)
+        if (dtype != EDITED || viewer.tiling.only_patches)
             fetch_earlier_tile(viewer.tiling, tile);
         vf columns[LINE_VECTORS];
         numbers = vm_and(numbers, column_maxima(dtype, &view, columns));

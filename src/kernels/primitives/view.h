@@ -27,13 +27,13 @@ VEC_INLINE void allowed_in_tile(tkp_bitmask allowed, size_t lead, size_t tile,
     if (__builtin_expect(tile > 0 && first + TILE_WORDS <= allowed.count, 1)) {
         from = words + first - 1;
     } else if (first > allowed.count) {
-        /* Not left to the loop below, which may become a masked load: slow past the end of a page.
-         */
         memset(padded, 0, sizeof padded);
     } else {
+        /* Volatile, or this may become a masked load, which is very slow beside an absent page. */
+        const volatile uint32_t *near_the_end = words;
         UNROLL(1)
         for (size_t i = 0; i <= TILE_WORDS; i++)
-            padded[i] = first + i - 1 < allowed.count ? words[first + i - 1] : 0;
+            padded[i] = first + i - 1 < allowed.count ? near_the_end[first + i - 1] : 0;
     }
     typedef uint32_t tile_bits __attribute__((vector_size(TILE_SIZE / 8), aligned(4)));
     *(tile_bits *)bits = *(const tile_bits *)(from + 1) << (uint32_t)lead |
