@@ -5,10 +5,10 @@
 
 #include <sys/types.h>
 
-/* The code and data that every call touches, and what three kinds of call add, as in kernels/hot.h.
+/* The code and data that every call touches, and what four kinds of call add, as in kernels/hot.h.
  */
 struct footprint {
-    struct memory_range always[9], list[3], top_p[3], edits[4];
+    struct memory_range always[9], list[3], top_p[3], edits[4], min_p;
 };
 
 struct tkp_context {

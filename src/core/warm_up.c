@@ -1,5 +1,7 @@
 #include "core/warm_up.h"
 
+#include "core/filters.h"
+
 /* As much of each array as a short list touches. */
 #define SHORT_LIST_BYTES (5 * CACHE_LINE)
 
@@ -9,7 +11,8 @@
 /* Beyond this vocabulary, a row takes so long that a few more waits do not show. */
 #define LARGEST_MODEL ((size_t)262144)
 
-/* About the size of SLEEF's exp. */
+/* About the sizes of SLEEF's exp and log. */
+#define LOG_BYTES (14 * CACHE_LINE)
 #define EXP_BYTES (5 * CACHE_LINE)
 
 /* The built-in rules for float32's top-k. */
@@ -49,6 +52,7 @@ void tkp_note_footprint(tkp_context *context) {
                  range_of(job->tokens.weights, SHORT_LIST_BYTES), code->list},
         .top_p = {range_of(top_p, sizeof *top_p), range_of(job->scratch[0], SHORT_LIST_BYTES),
                   code->top_p},
+        .min_p = start_of_function((void (*)(void))Sleef_logd1_u10purec, LOG_BYTES),
         .edits = {range_of(job->scratch[0], SHORT_LIST_BYTES),
                   range_of(&job->edits, sizeof job->edits),
                   range_of(job->edits.patches.maxima, maxima_bytes), code->edits},
@@ -70,6 +74,8 @@ HOT void tkp_fetch_footprint(const tkp_context *context, const tkp_params *param
         touch_ranges(footprint->list, sizeof footprint->list);
     if (params && !is_greedy && params->top_k <= 0 && params->top_p < 1)
         touch_ranges(footprint->top_p, sizeof footprint->top_p);
+    if (params && params->min_p > 0)
+        touch_range(footprint->min_p);
     if (params && params->size == sizeof *params &&
         (params->history.count || params->logit_bias.count || params->allowed.words))
         touch_ranges(footprint->edits, sizeof footprint->edits);

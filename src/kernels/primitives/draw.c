@@ -26,17 +26,27 @@ VEC_INLINE uint64_t mass_from(struct stretch stretch, size_t first, size_t count
     return fixed_total(sum, count, MASS_BITS);
 }
 
-/* Skips long spans, then short ones, then walks. Takes the mass that it passes off the goal. */
-HOT_LIST static size_t first_past(struct stretch stretch, size_t place, size_t end,
-                                  uint64_t *goal) {
-    for (size_t span = FIXED_SUM_SPAN; span > LINE_SIZE; span /= 8) {
+/* The shortest span that is skipped by its mass. */
+#define SHORT_SPAN (FIXED_SUM_SPAN / 64)
+
+/* Skips long spans, then short ones, and returns the place where the goal is near. */
+OUT_OF_LINE static size_t skip_spans(const struct stretch *stretch, size_t place, size_t end,
+                                     uint64_t *goal) {
+    for (size_t span = FIXED_SUM_SPAN; span >= SHORT_SPAN; span /= 8) {
         for (; end - place > span; place += span) {
-            uint64_t mass = mass_from(stretch, place, span);
+            uint64_t mass = mass_from(*stretch, place, span);
             if (mass > *goal)
                 break;
             *goal -= mass;
         }
     }
+    return place;
+}
+
+/* Takes the mass that it passes off the goal. */
+VEC_INLINE size_t first_past(struct stretch stretch, size_t place, size_t end, uint64_t *goal) {
+    if (end - place > 2 * SHORT_SPAN)
+        place = skip_spans(&stretch, place, end, goal);
     for (; place < end; place++) {
         bool counts =
             !stretch.logits || (stretch.logits[place] > stretch.floor) |
