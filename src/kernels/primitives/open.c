@@ -5,18 +5,28 @@ OUT_OF_LINE static void copy_few(char *to, const char *from, size_t size) {
     memcpy(to, from, size);
 }
 
-/* Not memcpy, which is in another library and so on another page. The last vector overlaps the one
- * before it. */
-VEC_INLINE void copy_logits(char *to, const char *from, size_t size) {
+/* Not memcpy, which is in another library and so on another page. A short row is read back at once,
+ * and a load waits unless one store wrote all of it. So the last vector is rotated and padded where
+ * that can be done; otherwise it overlaps the one before it. */
+VEC_INLINE void copy_logits(char *to, const char *from, size_t size, vu masked) {
+    typedef vu any_bytes __attribute__((aligned(1), may_alias));
     if (size < sizeof(vu)) {
         copy_few(to, from, size);
         return;
     }
+    size_t rest = size % sizeof(vu);
     UNROLL(1)
-    for (size_t done = 0; done < size; done += sizeof(vu)) {
-        size_t place = smaller(done, size - sizeof(vu));
-        memcpy(to + place, from + place, sizeof(vu));
+    for (size_t done = 0; done < size - rest; done += sizeof(vu))
+        *(any_bytes *)(to + done) = *(const any_bytes *)(from + done);
+    vu last = *(const any_bytes *)(from + size - sizeof(vu));
+    if (rest == 0 || rest % sizeof(float) != 0 || (uintptr_t)to % sizeof(vu) != 0) {
+        *(any_bytes *)(to + size - sizeof(vu)) = last;
+        return;
     }
+    vu lanes = vu_lane_numbers() + (uint32_t)(VEC_LANES - rest / sizeof(float));
+    vm is_filled = vf_greater(vf_splat(VEC_LANES), vf_of_integers(lanes));
+    vf rotated = vf_from_bits(vu_permute(last, lanes % VEC_LANES));
+    *(any_bytes *)(to + size - rest) = vf_bits(vf_select(is_filled, rotated, vf_from_bits(masked)));
 }
 
 HOT static void copy_edge(struct row *row, size_t tile) {
@@ -30,7 +40,7 @@ HOT static void copy_edge(struct row *row, size_t tile) {
     for (size_t i = 0; i < TILE_SIZE; i += VEC_LANES)
         memcpy(edge->wide + i, &masked, sizeof masked);
     copy_logits((char *)edge + span.padding * size,
-                (const char *)row->logits + span.first_id * size, span.count * size);
+                (const char *)row->logits + span.first_id * size, span.count * size, masked);
 }
 
 HOT void PER_ISA(tkp_open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab) {

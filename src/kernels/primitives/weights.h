@@ -65,7 +65,8 @@ VEC_INLINE float low_rounder(int bits) {
 
 VEC_INLINE struct fixed_sum fixed_add(struct fixed_sum sum, vf weights, int bits) {
     vf high = weights + high_rounder(bits);
-    vf low = (weights - (high - high_rounder(bits))) + low_rounder(bits);
+    /* The rounders' sum is exact, and so is taking `high` from it. */
+    vf low = weights + ((high_rounder(bits) + low_rounder(bits)) - high);
     return (struct fixed_sum){sum.high + vf_bits(high), sum.low + vf_bits(low)};
 }
 
