@@ -51,9 +51,6 @@ static struct results *read_side(const char *path, char *const *repeats, struct 
 
 static bool read_sweeps(const char *const paths[2], const struct arguments *arguments,
                         struct comparison *comparison, struct failure *failure) {
-    if (names_cells(&arguments->measuring) || arguments->measuring.cpu)
-        return fail_usage(failure, "saved sweeps are compared whole; the options that say what to "
-                                   "time are for two libraries");
     const struct results *before = read_side(paths[0], arguments->repeats[0], failure);
     const struct results *after =
         before ? read_side(paths[1], arguments->repeats[1], failure) : NULL;
@@ -71,8 +68,6 @@ static bool read_sweeps(const char *const paths[2], const struct arguments *argu
 
 static bool time_libraries(const struct invocation *invocation, const struct arguments *arguments,
                            struct comparison *comparison, struct failure *failure) {
-    if (arguments->repeats[0] || arguments->repeats[1])
-        return fail_usage(failure, "--before and --after are for saved sweeps");
     struct library_pair pair = {invocation->operands.items[0], invocation->operands.items[1],
                                 arguments->tolerance / 100};
     if (same_text(pair.before, pair.after)) /* each side needs cells of its own */
@@ -124,15 +119,26 @@ static bool is_library(const char *path) {
            !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
+static bool check_operands(const char *const paths[2], const struct arguments *arguments,
+                           struct failure *failure) {
+    if (is_library(paths[0]) != is_library(paths[1]))
+        return fail_usage(failure, "give two sweeps or two libraries, not one of each");
+    if (is_library(paths[0]))
+        return (!arguments->repeats[0] && !arguments->repeats[1]) ||
+               fail_usage(failure, "--before and --after are for saved sweeps");
+    return (!names_cells(&arguments->measuring) && !arguments->measuring.cpu) ||
+           fail_usage(failure, "saved sweeps are compared whole; the options that say what to time "
+                               "are for two libraries");
+}
+
 static bool run(struct invocation *invocation, struct failure *failure) {
     struct arguments arguments = {.tolerance = 100 * TIE_MARGIN};
-    struct comparison comparison = {0};
+    struct comparison comparison;
     if (!parse_arguments(invocation, &arguments, failure))
         return false;
     const char *const *paths = invocation->operands.items;
-    if (is_library(paths[0]) != is_library(paths[1]))
-        return fail_usage(failure, "give two sweeps or two libraries, not one of each");
-    if (!(is_library(paths[0]) ? time_libraries(invocation, &arguments, &comparison, failure)
+    if (!check_operands(paths, &arguments, failure) ||
+        !(is_library(paths[0]) ? time_libraries(invocation, &arguments, &comparison, failure)
                                : read_sweeps(paths, &arguments, &comparison, failure)))
         return false;
 
