@@ -49,8 +49,10 @@ static bool recall_arguments(const struct invocation *invocation, const struct r
                              struct arguments *arguments, struct failure *failure) {
     struct invocation saved = {.command = invocation->command};
     struct arguments *recalled = NEW(struct arguments, 1);
-    if (!g_shell_parse_argv(earlier->command, &saved.argc, (char ***)&saved.argv, NULL) ||
-        saved.argc < 2 || !parse_arguments(&saved, recalled, failure))
+    g_auto(GStrv) words = NULL; /* popt copies what it takes from them */
+    g_shell_parse_argv(earlier->command, &saved.argc, &words, NULL);
+    saved.argv = (const char **)words;
+    if (saved.argc < 2 || !parse_arguments(&saved, recalled, failure))
         return fail(failure, "cannot read the saved command; give its options again");
     if (recalled->measuring.plugins && !arguments->measuring.plugins)
         return fail(failure, "that sweep had plug-ins; name them again, as in --plugin %s",
