@@ -1,5 +1,7 @@
 /* Any text as the axes' options: each line is an axis's number, then its value. What is accepted
  * must plan cells that are within their ranges. */
+#include "harness/data/workload.h"
+#include "harness/measure/contender.h"
 #include "harness/plan/grid.h"
 #include "harness/util/text.h"
 
@@ -12,6 +14,10 @@ static bool is_in_range(const struct cell *cell) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    /* These two lists are made once, and must outlast the input. */
+    known_dists();
+    known_contenders();
+    size_t mark = mark_kept();
     struct failure failure = {0};
     struct grid given = {0};
     struct names lines =
@@ -30,5 +36,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FOR_EACH (cell, cells)
         if (!is_in_range(cell))
             abort();
+    release_kept_since(mark, NULL);
     return 0;
 }
