@@ -111,3 +111,18 @@ def test_a_study_without_a_threshold_leads_with_its_speed_ups(topkp, tmp_path):
     text = Page(folder / "report.html").text
     assert "Speed-up against k" in text
     assert "Threshold against" not in text
+
+
+def test_a_heat_map_of_very_many_settings_keeps_the_fastest(topkp, tmp_path):
+    cells = [
+        cell("bucket128", 500 - count, k=k, bucket_count=count)
+        for count in range(1, 131)
+        for k in (4, 64)
+    ]
+    folder = write_sweep(tmp_path / "sweep", cells, sample_noise=0)
+    topkp("report", folder, env=WITH_PAGE)
+    page = Page(folder / "report.html")
+    assert "the fastest 128 settings" in page.text
+    (heat_map,) = (plot for plot in page.plots if "130 buckets" in plot)
+    assert ", 3 buckets" in heat_map
+    assert ", 2 buckets" not in heat_map

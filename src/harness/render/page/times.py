@@ -1,5 +1,6 @@
 """Picks and groups the times that each plot of a sweep shows."""
 
+import math
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -14,6 +15,7 @@ MOST_SERIES = 12
 MOST_MULTIPLES = 6
 MOST_DOTS = 4
 MOST_LINES = 16
+MOST_SETTINGS = 128  # in one plot
 
 
 def values_of(series: Json) -> set[float]:
@@ -31,13 +33,15 @@ def unusualness(series: Json) -> tuple[bool, bool, bool, float]:
 
 def curves_of(sweep: Sweep, lines: list[Json], palette: Palette) -> list[Curve]:
     """Where a contender has several settings, each is named, the usual one too."""
+    order = {name: index for index, name in enumerate(palette)}
+    seen = defaultdict(set)
+    for line in lines:
+        for key, value in sweep.place_of(line).items():
+            seen[line["contender"], key].add(value)
     curves = []
-    for line in sorted(lines, key=lambda line: list(palette).index(line["name"])):
+    for line in sorted(lines, key=lambda line: order[line["name"]]):
         place = sweep.place_of(line)
-        siblings = [
-            sweep.place_of(each) for each in lines if each["contender"] == line["contender"]
-        ]
-        varied = [key for key in place if any(each[key] != place[key] for each in siblings)]
+        varied = [key for key in place if len(seen[line["contender"], key]) > 1]
         name = sweep.describe(place, always=["contender", *varied])
         points = {point["value"]: point["time"] for point in line["points"]}
         curves.append(Curve(name, palette[line["name"]], points))
@@ -121,6 +125,10 @@ def against(sweep: Sweep, key: str, palette: Palette) -> Section:
     return Section(f"against-{key}", shown, BANDS, [panel for panel in full if panel not in shown])
 
 
+def log_total(curve: Curve) -> float:
+    return sum(math.log(time["value"]) for time in curve.points.values() if time)
+
+
 def heat_maps(sweep: Sweep, palette: Palette) -> Section:
     """For the series in which a contender has several settings."""
     panels: list[Panel] = []
@@ -135,6 +143,10 @@ def heat_maps(sweep: Sweep, palette: Palette) -> Section:
             curve.points = {x: curve.points[x] for x in xs}
         if xs:
             title = sweep.describe(sweep.place_of(series))
+            if len(curves) > MOST_SETTINGS:
+                title += f", the fastest {MOST_SETTINGS} settings"
+                cut = sorted(map(log_total, curves))[MOST_SETTINGS - 1]
+                curves = [curve for curve in curves if log_total(curve) <= cut][:MOST_SETTINGS]
             x = sweep.axes[series["axis"]]
             panels.append(HeatMap(subject="Time by setting", title=title, curves=curves, x=x))
     hint = "The figures are µs a row. The paler a cell, the nearer to the fastest in its column."
