@@ -17,7 +17,19 @@
 #define ALL_LANES ((1U << VEC_LANES) - 1)
 
 #define PRAGMA(text) _Pragma(#text)
+
+#ifdef __has_feature
+#define IS_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define IS_SANITIZED 0
+#endif
+
+/* Unrolled loops with a sanitizer's check on every access take Clang minutes to compile. */
+#if IS_SANITIZED
+#define UNROLL(times)
+#else
 #define UNROLL(times) PRAGMA(GCC unroll times)
+#endif
 
 /* Typed, unlike memcpy, so that the compiler knows a store leaves pointers and counts alone. */
 typedef vf vf_unaligned __attribute__((aligned(4)));
