@@ -34,14 +34,20 @@ def engine() -> Table:
     made = {(c["vocab"], c["job"], c["contender"]): c["median_us"] for c in cells}
     yield ["Logits", "Job", "Contender", "Real loop, µs", "`--cache engine`, µs", "Difference"]
     for row in real:
-        vocab, job, contender = int(row["Logits"]), jobs.get(row["Job"], "limit"), routes[row["Route"]]
+        vocab, job, contender = (
+            int(row["Logits"]),
+            jobs.get(row["Job"], "limit"),
+            routes[row["Route"]],
+        )
         in_loop, here = float(row["First call, µs"]), made[vocab, job, contender]
         figures = three_digits(in_loop), three_digits(here), f"{here / in_loop - 1:+.0%}"
         yield [f"{vocab:,}", job, contender, *figures]
 
 
 def thresholds() -> Table:
-    study = topkp("crossover tiles sampled --job chain --k 16,4096 --vocab 32000,128256,262144 --cache warm,engine")
+    study = topkp(
+        "crossover tiles sampled --job chain --k 16,4096 --vocab 32000,128256,262144 --cache warm,engine"
+    )
     found = {(each["vocab"], each["cache"]): threshold_text(each) for each in study["duels"]}
     yield ["Logits", "Warm", "In an engine"]
     for vocab in sorted({vocab for vocab, _ in found}):
@@ -49,13 +55,27 @@ def thresholds() -> Table:
 
 
 def tune() -> Table:
-    yield ["Options", "Takes", "Mean loss", "Worst loss", "Built-in rules' mean loss", "Over llama.cpp's rule"]
+    yield [
+        "Options",
+        "Takes",
+        "Mean loss",
+        "Worst loss",
+        "Built-in rules' mean loss",
+        "Over llama.cpp's rule",
+    ]
     for options in ("", "--quick"):
         start = time.monotonic()
         summary = topkp(f"tune --out deploy.json {options}")["summary"]
-        losses = (f"{summary[key]:.1%}" for key in ("mean_loss", "worst_loss", "defaults_mean_loss"))
+        losses = (
+            f"{summary[key]:.1%}" for key in ("mean_loss", "worst_loss", "defaults_mean_loss")
+        )
         took = f"{time.monotonic() - start:.0f} s"
-        yield [f"`{options}`" if options else "none", took, *losses, times(summary["gain_over_llama"])]
+        yield [
+            f"`{options}`" if options else "none",
+            took,
+            *losses,
+            times(summary["gain_over_llama"]),
+        ]
 
 
 def reproduce() -> Table:
@@ -84,7 +104,9 @@ def buckets() -> Table:
 
     def threshold_with(setting: Json, dist: str) -> str:
         wanted = dist, setting["buckets"], setting["bucket_range"]
-        found = next(f for f in study["duels"] if (f["dist"], f["buckets"], f["bucket_range"]) == wanted)
+        found = next(
+            f for f in study["duels"] if (f["dist"], f["buckets"], f["bucket_range"]) == wanted
+        )
         return f"{found['crossover']['threshold']:,}" if found["crossover"] else "never"
 
     def setting_text(setting: Json) -> str:

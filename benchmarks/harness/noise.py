@@ -67,7 +67,13 @@ def rates() -> Table:
     slow_down = statistics.median(cell["ratio"]["value"] for _, cell in slowed) - 1
     yield ["With a spinning process on the timed core", "Result"]
     within = sum(move <= 0.1 for move in moves)
-    yield ["Medians within 10% of the quiet ones", f"{within} of {len(moves)}; the worst moved {max(moves):.0%}"]
+    yield [
+        "Medians within 10% of the quiet ones",
+        f"{within} of {len(moves)}; the worst moved {max(moves):.0%}",
+    ]
     yield ["Crossovers inside the quiet tie band", f"{len(inside)} of {len(found)}"]
-    yield ["`compare` passes the same library", f"{sum(passed for passed, _ in same)} of {len(same)}"]
+    yield [
+        "`compare` passes the same library",
+        f"{sum(passed for passed, _ in same)} of {len(same)}",
+    ]
     yield [f"`compare` catches one call made {slow_down:.0%} slower", f"{caught} of {len(slowed)}"]

@@ -58,7 +58,9 @@ def speedup_of(row: Json) -> str:
 def target_of(row: Json) -> str:
     key = row["ours"]["job"], row["ours"]["k"], row["ours"]["dist"]
     if key in AT_LEAST:
-        return f"{AT_LEAST[key]} times the peer: {verdict(row['speedup']['value'] >= AT_LEAST[key])}"
+        return (
+            f"{AT_LEAST[key]} times the peer: {verdict(row['speedup']['value'] >= AT_LEAST[key])}"
+        )
     if key in AT_MOST:
         return f"{AT_MOST[key]} times the limit: {verdict(row['over_limit'] <= AT_MOST[key])}"
     return ""
@@ -71,7 +73,9 @@ def headline() -> Table:
     yield ["Job", *COLUMNS, "topkp", "Ratio", "Over the limit", "Target", "AVX2: µs, ratio"]
     for row, narrow in zip(rows, on_avx2, strict=True):
         ours = row["ours"]
-        narrow_figures = [three_digits(narrow["ours"]["median_us"]), speedup_of(narrow)] if narrow else []
+        narrow_figures = (
+            [three_digits(narrow["ours"]["median_us"]), speedup_of(narrow)] if narrow else []
+        )
         yield [
             TITLES.get(ours["job"], "`{job}`").format(**ours),
             *(fastest_from(row, prefix) for prefix in COLUMNS.values()),

@@ -23,6 +23,7 @@ static bool parse_arguments(struct invocation *invocation, struct arguments *arg
                   false);
     reword_option(measuring, AXIS_job, "top_k, top_p, chain, request, apply");
     reword_option(measuring, AXIS_contender, "choose only among these, from 'topkp list'");
+    reword_option(measuring, AXIS_cache, "engine (the default), warm or cold");
     reword_option(measuring, AXIS_k, "the range that the rules cover, such as 1,200");
     reword_option(measuring, AXIS_p, "the range that the rules cover, such as 0.8,0.99");
     const struct poptOption options[] = {

@@ -13,9 +13,9 @@
 
 enum { MAX_CALLS = 4096 };
 
-/* Top-p's time depends on the row, so its repetitions visit all rows if that takes less than this.
+/* Top-p's time depends on the row, so a repetition may take this many times as long to visit all.
  */
-static const double longest_rotation = 0.05;
+static const double overrun_for_top_p = 50;
 
 /* One worker's task. */
 struct round {
@@ -139,8 +139,8 @@ static int64_t calls_per_repetition(const struct results *results, const struct 
     if (calls >= rotation)
         return (int64_t)(calls / rotation * rotation);
     bool needs_all_rows =
-        effort.all_rows ||
-        (cell->job == JOB_TOP_P && (double)rotation * (step_seconds + flush) < longest_rotation);
+        effort.all_rows || (cell->job == JOB_TOP_P && (double)rotation * (step_seconds + flush) <
+                                                          overrun_for_top_p * effort.seconds);
     return (int64_t)(needs_all_rows ? rotation : calls);
 }
 

@@ -154,7 +154,7 @@ bool plan_tuning(struct tuning_plan *plan, const struct grid *given, const char 
     *plan = (struct tuning_plan){
         .deployment = {.is_quick = is_quick,
                        .cache =
-                           caches.count ? (enum cache_state)caches.items[0].number : CACHE_WARM},
+                           caches.count ? (enum cache_state)caches.items[0].number : CACHE_ENGINE},
         .given = given};
     if (given->along[AXIS_temperature].count > 1 || caches.count > 1)
         return fail_usage(failure, "--temperature and --cache take one value here");
@@ -168,7 +168,9 @@ bool plan_tuning(struct tuning_plan *plan, const struct grid *given, const char 
 struct values values_to_tune(const struct tuning_plan *plan, const struct axis *axis,
                              int64_t vocab) {
     struct values typed = plan->given->along[axis - axes];
-    struct values values = starting_values(axis, vocab, typed, plan->deployment.is_quick ? 2 : 1);
+    /* A flush before each call is dear, and the search adds values where they matter. */
+    bool is_coarse = plan->deployment.is_quick || plan->deployment.cache != CACHE_WARM;
+    struct values values = starting_values(axis, vocab, typed, is_coarse ? 2 : 1);
     if (!plan->preset || typed.count > 0)
         return values;
     double own = is_along_k(axis) ? plan->preset->k : plan->preset->p;

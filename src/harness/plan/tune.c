@@ -122,13 +122,16 @@ static struct cells cells_of(const struct stage *stage, struct values values,
 static bool run_stage(struct bench *bench, const struct stage *stage, struct cells cells,
                       struct range progress, struct failure *failure) {
     bool is_check = stage->like.half == HALF_VALIDATION;
-    const struct search search = {
-        .effort = {.repetitions = 6, .seconds = 0.0007, .all_rows = !is_along_k(stage->axis)},
-        .weeds_out = !is_check,
-        .contests = contests,
-        .data = stage,
-        .new_values = is_check ? 0 : 3,
-        .patience = 0.25};
+    /* After a flush every contender can afford the same few calls, and so meets the same rows. */
+    bool is_warm = stage->plan->deployment.cache == CACHE_WARM;
+    const struct search search = {.effort = {.repetitions = 6,
+                                             .seconds = is_warm ? 0.0007 : 0.0005,
+                                             .all_rows = is_warm && !is_along_k(stage->axis)},
+                                  .weeds_out = !is_check,
+                                  .contests = contests,
+                                  .data = stage,
+                                  .new_values = is_check ? 0 : 3,
+                                  .patience = 0.25};
     return run_search(bench, cells, &search, progress, failure);
 }
 

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-SMALL = ["--quick", "--vocab", 2000]
+SMALL = ["--quick", "--vocab", 2000, "--cache", "warm"]
 
 
 @pytest.mark.parametrize(
@@ -78,17 +78,18 @@ def test_the_choice_can_be_restricted(topkp, tmp_path):
     assert "llama.cpp's rule" in printed
 
 
-def test_a_preset_gives_its_vocabulary(topkp, tmp_path):
+def test_a_preset_gives_its_vocabulary_and_the_state_is_an_engines(topkp, tmp_path):
     axes = ["--quick", "--model", "Llama-2", "--k", 40, "--kernel", "radix"]
     result = json.loads(topkp("tune", *axes, "--out", tmp_path / "p", "--json").stdout)
     assert result["profile"]["tuned_for"]["vocab"] == [32000]
+    assert result["profile"]["tuned_for"]["cache"] == "engine"
 
 
 def test_the_header_holds_the_profiles_rules_whatever_the_file_is_called(topkp, root, tmp_path):
     logits = tmp_path / 'a*\\\n#error "x" ??.npy'
     np.save(logits, np.random.default_rng(1).normal(size=(6, 900)).astype(np.float16))
     outputs = ["--out", tmp_path / "p.json", "--header", tmp_path / "rules.h", "--name", "mine"]
-    topkp("tune", "--quick", "--logits", logits, *outputs)
+    topkp("tune", "--quick", "--cache", "warm", "--logits", logits, *outputs)
     (tmp_path / "main.c").write_text("""
         #include "rules.h"
         #include <stdio.h>

@@ -24,6 +24,7 @@ static bool tune_among(const char *kernels, bool (*run)(void *, struct call *)) 
                                     [AXIS_contender] = kernels,
                                     [AXIS_isa] = "scalar",
                                     [AXIS_vocab] = "2000",
+                                    [AXIS_cache] = "warm",
                                     [AXIS_k] = "1,200"}};
     struct grid given = {0};
     FOR_EACH_AXIS (axis)
