@@ -46,7 +46,8 @@ def engine() -> Table:
 
 def thresholds() -> Table:
     study = topkp(
-        "crossover tiles sampled --job chain --k 16,4096 --vocab 32000,128256,262144 --cache warm,engine"
+        "crossover tiles sampled --job chain --k 64,4096 --vocab 32000,128256,262144 "
+        "--cache warm,engine"
     )
     found = {(each["vocab"], each["cache"]): threshold_text(each) for each in study["duels"]}
     yield ["Logits", "Warm", "In an engine"]
