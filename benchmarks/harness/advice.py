@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from program import Json, Table, three_digits, times, topkp
+from program import BUILD, Json, Table, three_digits, times, topkp
 
 BUCKET_STUDY = (
     "crossover llama_heap llama_bucket --dist real --buckets 128,512,2048 "
@@ -23,9 +23,10 @@ def threshold_text(found: Json) -> str:
 def engine() -> Table:
     """The harness has the model's own rows at one size, and model-like rows at the other."""
     jobs = {"chain": "chain", "penalties": "request", "min_p": "min_p"}
-    routes = {"llama.cpp": "llama_cpp", "raw": "auto", "bare read": "read"}
+    library = str(BUILD / "src" / "core" / "libtopkp.so")
+    routes = {"llama.cpp": "llama_cpp", "bare read": "read"}
     script = Path(__file__).parent.parent / "llama.cpp" / "run"
-    command = [str(script), "--job", ",".join(jobs), "--route", "llama.cpp,raw"]
+    command = [str(script), "--job", ",".join(jobs), "--route", f"llama.cpp,{library}"]
     real = list(csv.DictReader(subprocess.check_output(command, text=True).splitlines()))
     cells = topkp(
         f"sweep --full --cache engine --job {','.join(jobs.values())} --kernel auto,llama_cpp "
@@ -37,7 +38,7 @@ def engine() -> Table:
         vocab, job, contender = (
             int(row["Logits"]),
             jobs.get(row["Job"], "limit"),
-            routes[row["Route"]],
+            routes.get(row["Route"], "auto"),
         )
         in_loop, here = float(row["First call, µs"]), made[vocab, job, contender]
         figures = three_digits(in_loop), three_digits(here), f"{here / in_loop - 1:+.0%}"
@@ -111,7 +112,7 @@ def buckets() -> Table:
         return f"{found['crossover']['threshold']:,}" if found["crossover"] else "never"
 
     def setting_text(setting: Json) -> str:
-        return "{:,} over {}..{}".format(setting["buckets"], *setting["bucket_range"])
+        return "{:,} over {:g}..{:g}".format(setting["buckets"], *setting["bucket_range"])
 
     yield [
         "Rows",
