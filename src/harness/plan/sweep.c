@@ -19,7 +19,7 @@ static const struct sweep_size {
                      "confident,flat,normal,ascending,real",
                      "8",
                      "auto"},
-    [DEPTH_DEFAULT] = {{.repetitions = 7, .seconds = 0.003},
+    [DEPTH_DEFAULT] = {{.repetitions = 7, .seconds = 0.002},
                        "32000,65536,128256,262144",
                        "1,4,10,20,40,64,128,256,500..32000",
                        "0.5,0.8,0.9,0.95,0.99",
@@ -127,7 +127,7 @@ bool plan_sweep(struct plan *plan, const struct grid *given, const struct machin
         return false;
     *plan = (struct plan){
         supported_cells(cells),
-        {.effort = size->effort, .contests = contests, .add_doubts = add_doubts, .patience = 0.4}};
+        {.effort = size->effort, .contests = contests, .add_doubts = add_doubts, .patience = 0.25}};
     add_limit_cells(&plan->cells);
     return check_plan(plan->cells, given, failure);
 }

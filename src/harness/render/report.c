@@ -19,7 +19,8 @@ static void add_advice(struct document *document, const struct findings *finding
     if (findings->auto_loss)
         add_text(document,
                  "The library's default, auto, is %s behind the fastest kernel on average and %s "
-                 "at worst. 'topkp tune' fits its rules to this machine.",
+                 "at worst. 'topkp tune' fits its rules to this machine: for an engine's calls, "
+                 "or with '--cache warm' for repeated ones.",
                  percent_text(findings->auto_loss->mean), percent_text(findings->auto_loss->worst));
 }
 
