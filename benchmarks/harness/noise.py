@@ -40,7 +40,14 @@ def build_libraries(folder: Path) -> None:
     for name in ("before.so", "same.so", "libtopkp.so.0"):
         shutil.copy(BUILD / "src" / "core" / "libtopkp.so", folder / name)
     here = Path(__file__).parent
-    flags = ["-O2", "-shared", "-fPIC", f"-I{here.parent.parent}/include", "-Wl,--no-as-needed"]
+    flags = [
+        "-O2",
+        "-D_GNU_SOURCE",
+        "-shared",
+        "-fPIC",
+        f"-I{here.parent.parent}/include",
+        "-Wl,--no-as-needed",
+    ]
     inputs = [str(here / "slowed.c"), "./libtopkp.so.0", "-Wl,-rpath,$ORIGIN", "-ldl"]
     subprocess.run(["cc", *flags, *inputs, "-o", "slowed.so"], cwd=folder, check=True)
 

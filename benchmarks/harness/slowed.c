@@ -1,6 +1,5 @@
 /* libtopkp with one call made a tenth slower: top-k 40. It stands for a regression that touches a
  * single everyday cell. Every other function is found in the library that this links. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <time.h>
 #include <topkp.h>

@@ -105,21 +105,22 @@ static inline const void *stored_line(struct tiling tiling, size_t line) {
     return edge + line % TILE_LINES * LINE_SIZE * tiling.size;
 }
 
+/* For a row with edits. */
 static inline bool needs_window(struct tiling tiling, size_t tile) {
-    return tiling.edited &&
-           __builtin_expect(!tiling.only_patches || tiling.patch_maxima[tile] > -INFINITY, 0);
+    return __builtin_expect(!tiling.only_patches || tiling.patch_maxima[tile] > -INFINITY, 0);
 }
 
 /* In a row with edits, what line_at() or tile_at() gives is valid only until the next call. */
 static inline const void *line_at(struct tiling tiling, size_t line) {
-    return needs_window(tiling, line / TILE_LINES)
+    return tiling.edited && needs_window(tiling, line / TILE_LINES)
                ? tiling.edited->edits->read_line(tiling.edited, line)
                : stored_line(tiling, line);
 }
 
 static inline const void *tile_at(struct tiling tiling, size_t tile) {
-    return needs_window(tiling, tile) ? tiling.edited->edits->read_tile(tiling.edited, tile)
-                                      : stored_line(tiling, tile * TILE_LINES);
+    return tiling.edited && needs_window(tiling, tile)
+               ? tiling.edited->edits->read_tile(tiling.edited, tile)
+               : stored_line(tiling, tile * TILE_LINES);
 }
 
 /* Calls an inline function with a constant dtype as its first argument, so that its loops are

@@ -189,7 +189,8 @@ static void test_many_records_against_the_reference(void **state) {
         struct ref_row row;
         tkp_params params = TKP_PARAMS_INIT;
         float *wanted = scratch(vocab, sizeof *wanted);
-        assert_true(ref_rank(&row, ordinary_logits(round, vocab), TKP_FLOAT32, vocab) &&
+        uint64_t seed = round;
+        assert_true(ref_rank(&row, ordinary_logits(seed, vocab), TKP_FLOAT32, vocab) &&
                     make_edits_for(&rng, &row, &arrays, &params) &&
                     ref_edit(row.logits, TKP_FLOAT32, vocab, &params, wanted));
         struct record *records = scratch(count, sizeof *records);

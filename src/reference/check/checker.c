@@ -306,12 +306,13 @@ bool checker_ask(struct checker *checker, struct settings settings, bool seek_ed
 
 /* Asks for the candidates of the edited float32 row without edits, which fixes the kept count and
  * the token for the questions that follow. */
-static bool ask_without_edits(struct checker *checker, struct question *question) {
+static bool ask_without_edits(struct checker *checker, struct question *question,
+                              const struct ref_row *edited) {
     struct question plain = *question;
     tkp_params *params = &plain.settings.params;
     params->logit_bias.count = params->prompt.count = params->history.count = 0;
     params->allowed = (tkp_bitmask){NULL, 0};
-    plain.batch.logits = question->expected.row->logits;
+    plain.batch.logits = edited->logits;
     plain.batch.dtype = TKP_FLOAT32;
     plain.settings.omit_optional = false;
     bool ok = ask_entrants(checker, plain_operations[0], &plain);
@@ -327,7 +328,7 @@ bool checker_request(struct checker *checker, struct settings settings, bool see
     struct ref_row edited;
     bool ok = ref_rank_edited(&edited, &checker->row, params) &&
               ref_expect(&question.expected, &edited, params, &ref_promised) &&
-              ask_without_edits(checker, &question) &&
+              ask_without_edits(checker, &question, &edited) &&
               ask_operations(checker, request_operations, &question);
     ref_expectation_free(&question.expected);
     ref_row_free(&edited);
