@@ -1,4 +1,5 @@
 /* Times samplers inside llama.cpp's decode loop. docs/llama-cpp.md has the method. */
+#include "../clock.h"
 #include "table.h"
 
 #include <err.h>
@@ -6,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 struct name_list {
     size_t count;
@@ -18,12 +18,6 @@ struct options {
     const char *isa; /* NULL for the best */
     int steps, threads, summary;
 };
-
-static double microseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
 
 /* A quick wrong answer must not count. Without edits, top-k and greedy bound the token's rank. */
 static void check_token(const struct contender *contender, const struct step *step,

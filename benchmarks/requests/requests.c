@@ -1,12 +1,12 @@
 /* Times what edits and log-probabilities add to a call, and prints CSV. docs/requests.md has the
  * method. */
+#include "../clock.h"
 #include "reference/check/rng.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <topkp.h>
 
 enum { VOCAB = 151936, ROWS = 8, ROUNDS = 15, CALLS = ROWS * ROUNDS };
@@ -71,12 +71,6 @@ static tkp_params params_for(enum filters filters, size_t request, size_t row) {
     if (requests[request].allowed > 0)
         params.allowed = (tkp_bitmask){(const int32_t *)bitmasks[request], VOCAB / 32};
     return params;
-}
-
-static double microseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 static void exit_unless_ok(tkp_status status, const tkp_error *error) {
