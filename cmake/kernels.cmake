@@ -79,5 +79,5 @@ foreach(isa ${isas})
   string(APPEND isa_list " X(${isa})")
 endforeach()
 
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/kernel_list.h
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/kernels/kernel_list.h
   CONTENT "#define ISA_LIST(X)${isa_list}\n#define KERNEL_LIST(X)${kernel_list}\n")

@@ -5,7 +5,9 @@ topkp_llama = library(
   'state.c',
   c_args: library_args,
   include_directories: private_include,
-  dependencies: [topkp_dep, llama_dep],
+  # With a copy of the library inside, the raw call waits for one stretch of code and not for two.
+  dependencies: [topkp_static_dep, llama_dep],
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

@@ -1,6 +1,8 @@
 /* The llama_sampler and the raw call. records.c does the work of a step in a chain. */
 #include "state.h"
 
+#include "kernels/hot.h"
+
 static const char *name(const struct llama_sampler *sampler) {
     (void)sampler;
     return "topkp";
@@ -21,7 +23,7 @@ static void keep_error(struct state *state, const tkp_error *error) {
         state->first_error = *error;
 }
 
-static tkp_status remember(struct state *state, llama_token token, tkp_error *error) {
+HOT static tkp_status remember(struct state *state, llama_token token, tkp_error *error) {
     struct window *window = &state->window;
     if (window->count < window->limit) {
         if (window->count == window->capacity && !tkp_llama_grow_window(window))
@@ -89,7 +91,7 @@ struct llama_sampler *tkp_llama_sampler_init(const tkp_params *params, uint32_t 
 }
 
 static bool is_ours(const struct llama_sampler *sampler) {
-    return sampler && sampler->iface == &interface;
+    return USUALLY(sampler) && USUALLY(sampler->iface == &interface);
 }
 
 static tkp_status refuse_sampler(tkp_error *error) {
@@ -97,34 +99,34 @@ static tkp_status refuse_sampler(tkp_error *error) {
                           "the sampler is not from tkp_llama_sampler_init");
 }
 
-static llama_token draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
-                        const tkp_bitmask *allowed, tkp_error *error) {
-    if (!is_ours(sampler)) {
+HOT static llama_token draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
+                            const tkp_bitmask *allowed, tkp_error *error) {
+    if (RARELY(!is_ours(sampler))) {
         refuse_sampler(error);
         return LLAMA_TOKEN_NULL;
     }
     struct state *state = sampler->ctx;
-    tkp_params params = state->params;
-    if (allowed)
-        params.allowed = *allowed;
     tkp_batch row = {.logits = logits, .rows = 1, .vocab = vocab};
     llama_token token = LLAMA_TOKEN_NULL;
-    if (tkp_sample_logprobs(state->context, &row, &params, 1, &state->uniform, &token,
-                            asked_logprobs(state), error) != TKP_OK)
+    if (RARELY(allowed))
+        state->params.allowed = *allowed;
+    if (RARELY(tkp_sample_logprobs(state->context, &row, &state->params, 1, &state->uniform, &token,
+                                   asked_logprobs(state), error) != TKP_OK))
         tkp_llama_clear_logprobs(state);
+    state->params.allowed = (tkp_bitmask){NULL, 0};
     end_step(state);
     return token;
 }
 
-llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
-                           const tkp_bitmask *allowed, tkp_error *error) {
+HOT llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logits, size_t vocab,
+                               const tkp_bitmask *allowed, tkp_error *error) {
     return draw(sampler, logits, vocab, allowed, error);
 }
 
-llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *logits, size_t vocab,
-                             tkp_error *error) {
+HOT llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *logits, size_t vocab,
+                                 tkp_error *error) {
     llama_token token = draw(sampler, logits, vocab, NULL, error);
-    if (token == LLAMA_TOKEN_NULL || remember(sampler->ctx, token, error) != TKP_OK)
+    if (RARELY(token == LLAMA_TOKEN_NULL) || RARELY(remember(sampler->ctx, token, error) != TKP_OK))
         return LLAMA_TOKEN_NULL;
     return token;
 }

@@ -17,11 +17,10 @@ static tkp_status apply_row(const tkp_context *context, struct job *job, size_t 
     const tkp_params *params = params_of_row(call->params, index, &spare);
     void *out = output_row(call->out, index);
     make_edits(job, params);
-    bool keeps_all = tkp_keeps_all(params, job->row.vocab);
+    bool is_whole_row = keeps_all(params, job->row.vocab);
     float best;
-    tkp_status status =
-        keeps_all ? tkp_survey(job, &best) : tkp_filter(context, job, params, false);
-    if (status == TKP_OK && !keeps_all)
+    tkp_status status = is_whole_row ? tkp_survey(job, &best) : tkp_filter(context, job, params);
+    if (status == TKP_OK && !is_whole_row)
         job->ops->mask_row(job, out);
     else
         job->ops->write_row(&job->row, out);
@@ -30,7 +29,7 @@ static tkp_status apply_row(const tkp_context *context, struct job *job, size_t 
 
 tkp_status tkp_apply(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                      size_t params_count, void *out, ptrdiff_t out_stride, tkp_error *error) {
-    warm_up(context, batch, params, params_count);
+    warm_up(context, batch, params, params_count, TO_LIST);
     struct apply_call call;
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

@@ -19,8 +19,14 @@ static size_t stated_size(const void *params) {
     return size;
 }
 
-HOT tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *params, size_t count,
-                                struct params_array *array, tkp_error *error) {
+OUT_OF_LINE const tkp_params *tkp_complete_params(const void *earlier, tkp_params *spare) {
+    *spare = tkp_default_params;
+    return memcpy(spare, earlier, FIRST_PARAMS_SIZE);
+}
+
+OUT_OF_LINE static tkp_status check_any_params(size_t rows, size_t vocab, const tkp_params *params,
+                                               size_t count, struct params_array *array,
+                                               tkp_error *error) {
     TRY(check_count(rows, params, count, "params", error));
     bool is_earlier = count > 0 && stated_size(params) == FIRST_PARAMS_SIZE;
     *array = (struct params_array){(const char *)params,
@@ -35,6 +41,14 @@ HOT tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *par
         TRY(tkp_check_row_params(params_of_row(*array, row, &spare), vocab, (int64_t)row, error));
     }
     return TKP_OK;
+}
+
+HOT tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *params, size_t count,
+                                struct params_array *array, tkp_error *error) {
+    if (RARELY(count != 1) || RARELY(!params) || RARELY(stated_size(params) != sizeof *params))
+        return check_any_params(rows, vocab, params, count, array, error);
+    *array = (struct params_array){(const char *)params, immediate_bits(sizeof *params), count};
+    return tkp_check_row_params(params, vocab, 0, error);
 }
 
 tkp_status tkp_check_k(const tkp_batch *batch, const int64_t *k, size_t count, size_t width,
@@ -54,7 +68,7 @@ HOT tkp_status tkp_check_uniforms(const tkp_batch *batch, const double *uniforms
                                   tkp_error *error) {
     TRY(tkp_check_array(batch, uniforms, sizeof *uniforms, "uniforms", error));
     for (size_t row = 0; row < batch->rows; row++) {
-        if (!(uniforms[row] >= 0 && uniforms[row] < 1))
+        if (RARELY(!(uniforms[row] >= 0)) || RARELY(uniforms[row] >= immediate_double(1)))
             return OUT_OF_RANGE(error, row, "uniform must be at least 0 and below 1, not %.17g",
                                 uniforms[row]);
     }

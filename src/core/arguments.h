@@ -3,6 +3,7 @@
 #define TKP_ARGUMENTS_H
 
 #include "core/parameters.h"
+#include "kernels/hot.h"
 
 #include <string.h>
 
@@ -25,14 +26,13 @@ static inline size_t value_for_row(size_t count, size_t row) { return count == 1
 /* The size of tkp_params in release 0.1. */
 #define FIRST_PARAMS_SIZE offsetof(tkp_params, logit_bias)
 
+const tkp_params *tkp_complete_params(const void *earlier, tkp_params *spare);
+
 /* A row's parameters: the caller's own, or smaller ones completed with the defaults in `spare`. */
 static inline const tkp_params *params_of_row(struct params_array array, size_t row,
                                               tkp_params *spare) {
     const void *own = array.first + value_for_row(array.count, row) * array.size;
-    if (array.size == sizeof *spare)
-        return own;
-    *spare = tkp_default_params;
-    return memcpy(spare, own, FIRST_PARAMS_SIZE);
+    return USUALLY(array.size == sizeof *spare) ? own : tkp_complete_params(own, spare);
 }
 
 #endif

@@ -16,30 +16,30 @@ static size_t magnitude(ptrdiff_t value) { return value < 0 ? 0 - (size_t)value 
 
 /* Whether the last row's offset in bytes can be computed at all. */
 static bool stride_fits(const tkp_batch *batch, ptrdiff_t stride) {
-    return batch->rows <= 1 || magnitude(stride) <= PTRDIFF_MAX / 8 / batch->rows;
+    return USUALLY(batch->rows <= 1) || magnitude(stride) <= PTRDIFF_MAX / 8 / batch->rows;
 }
 
 HOT tkp_status tkp_check_array(const tkp_batch *batch, const void *array, size_t element_size,
                                const char *name, tkp_error *error) {
-    if ((uintptr_t)array & (element_size - 1))
+    if (RARELY((uintptr_t)array & (element_size - 1)))
         return BAD_ARGUMENT(error, "%s is not aligned to its %zu-byte elements", name,
                             element_size);
-    return batch->rows > 0 ? need(array, name, error) : TKP_OK;
+    return USUALLY(batch->rows > 0) ? need(array, name, error) : TKP_OK;
 }
 
 HOT tkp_status tkp_check_batch(const tkp_context *context, const tkp_batch *batch,
                                tkp_error *error) {
     TRY(need(context, "context", error));
     TRY(need(batch, "batch", error));
-    if (!is_dtype((int)batch->dtype))
+    if (RARELY(!is_dtype((int)batch->dtype)))
         return BAD_ARGUMENT(error, "unknown dtype %d", (int)batch->dtype);
-    if (batch->vocab < 1 || batch->vocab > TKP_MAX_VOCAB)
+    if (RARELY(batch->vocab < 1 || batch->vocab > TKP_MAX_VOCAB))
         return BAD_ARGUMENT(error, "the vocabulary must be from 1 to %d tokens, not %zu",
                             TKP_MAX_VOCAB, batch->vocab);
-    if (batch->rows > TKP_MAX_ROWS)
+    if (RARELY(batch->rows > TKP_MAX_ROWS))
         return BAD_ARGUMENT(error, "a batch has at most %d rows, not %zu", TKP_MAX_ROWS,
                             batch->rows);
-    if (batch->stride != TKP_SAME_ROW && !stride_fits(batch, batch->stride))
+    if (RARELY(!stride_fits(batch, batch->stride)) && batch->stride != TKP_SAME_ROW)
         return BAD_ARGUMENT(error, "stride %td is too large", batch->stride);
     return tkp_check_array(batch, batch->logits, tkp_dtype_size(batch->dtype), "logits", error);
 }
@@ -64,26 +64,42 @@ tkp_status tkp_check_output(const tkp_batch *batch, void *out, ptrdiff_t stride,
 #define STATUS_BITS 8
 #define NO_BAD_ROW UINT64_MAX
 
-struct run {
-    const tkp_context *context;
+struct work {
+    tkp_context *context;
     const tkp_batch *batch;
     row_operation operation;
     const void *arguments;
+};
+
+struct run {
+    struct work work;
     atomic_size_t next_row; /* rows differ in cost, so threads take them a turn at a time */
     _Atomic uint64_t first_bad;
 };
 
-/* `next_is_own` says that this thread will do the next row too. */
-static void run_row(struct run *run, struct job *job, size_t index, bool next_is_own) {
-    const tkp_batch *batch = run->batch;
-    ptrdiff_t step = step_of(batch, batch->stride, batch->dtype);
-    const char *logits = (const char *)batch->logits + (ptrdiff_t)index * step;
-    job->ops = run->context->ops;
+static const char *row_of(const tkp_batch *batch, size_t index) {
+    return (const char *)batch->logits +
+           (ptrdiff_t)index * step_of(batch, batch->stride, batch->dtype);
+}
+
+/* `next` is the row that this job will do after this one, or NULL. */
+ALWAYS_INLINE tkp_status run_row(const struct work *work, struct job *job, size_t index,
+                                 const void *logits, const void *next) {
+    const tkp_batch *batch = work->batch;
+    job->ops = &work->context->ops;
     job->ops->open_row(&job->row, logits, batch->dtype, batch->vocab);
-    job->row.next = next_is_own && step != 0 ? logits + step : NULL;
-    tkp_status status = run->operation(run->context, job, index, run->arguments);
-    if (batch->row_status)
+    job->row.next = next;
+    tkp_status status = work->operation(work->context, job, index, work->arguments);
+    if (RARELY(batch->row_status))
         batch->row_status[index] = status;
+    return status;
+}
+
+static void run_row_before(struct run *run, struct job *job, size_t index, size_t next) {
+    const tkp_batch *batch = run->work.batch;
+    bool has_next = next < batch->rows && batch->stride != TKP_SAME_ROW;
+    tkp_status status = run_row(&run->work, job, index, row_of(batch, index),
+                                has_next ? row_of(batch, next) : NULL);
     if (status == TKP_OK)
         return;
     uint64_t bad = (uint64_t)index << STATUS_BITS | status;
@@ -95,14 +111,21 @@ static void run_row(struct run *run, struct job *job, size_t index, bool next_is
 /* Reading the clock or sharing a counter costs as much as a short row, so a turn has many. */
 static size_t rows_a_turn(const tkp_batch *batch) { return batch->vocab <= TILE_SIZE ? 64 : 1; }
 
+/* A thread claims its next turn before it starts this one, so that it can fetch that row meanwhile.
+ * Near the end it does not, or another might stand idle. */
 static void take_rows(void *argument, size_t thread) {
     struct run *run = argument;
-    struct job *job = job_of_thread(run->context, thread);
-    size_t rows = run->batch->rows;
-    size_t turn = rows_a_turn(run->batch);
-    for (size_t first; (first = atomic_fetch_add(&run->next_row, turn)) < rows;) {
-        for (size_t index = first; index < smaller(first + turn, rows); index++)
-            run_row(run, job, index, false);
+    struct job *job = job_of_thread(run->work.context, thread);
+    size_t rows = run->work.batch->rows;
+    size_t turn = rows_a_turn(run->work.batch);
+    size_t first = atomic_fetch_add(&run->next_row, turn);
+    while (first < rows) {
+        bool claims_early = run->next_row + turn * run->work.context->threads <= rows;
+        size_t next = claims_early ? atomic_fetch_add(&run->next_row, turn) : rows;
+        size_t end = smaller(first + turn, rows);
+        for (size_t index = first; index < end; index++)
+            run_row_before(run, job, index, index + 1 < end ? index + 1 : next);
+        first = claims_early ? next : atomic_fetch_add(&run->next_row, turn);
     }
 }
 
@@ -118,30 +141,43 @@ static double seconds_now(void) {
 /* A row's cost depends on the kernel, the parameters and the logits, so this thread starts alone,
  * and wakes any others once its pace shows that enough work is left. */
 static void run_rows(struct run *run) {
-    size_t rows = run->batch->rows;
-    bool may_share = run->context->threads > 1 && rows > 2;
-    struct job *job = job_of_thread(run->context, 0);
+    size_t rows = run->work.batch->rows;
+    bool may_share = run->work.context->threads > 1 && rows > 2;
+    struct job *job = job_of_thread(run->work.context, 0);
     double start = may_share ? seconds_now() : 0;
     for (size_t done = 1; done <= rows; done++) {
-        run_row(run, job, done - 1, done < rows);
+        run_row_before(run, job, done - 1, done);
         size_t left = rows - done;
-        if (may_share && left > 1 && done % rows_a_turn(run->batch) == 0 &&
+        if (may_share && left > 1 && done % rows_a_turn(run->work.batch) == 0 &&
             (seconds_now() - start) * (double)left > SECONDS_WORTH_SHARING * (double)done) {
             run->next_row = done;
-            tkp_on_each_thread(run->context, take_rows, run);
+            tkp_on_each_thread(run->work.context, take_rows, run);
             return;
         }
     }
 }
 
-HOT tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
-                             const void *arguments, tkp_error *error) {
-    TRY(reserve(context, batch->vocab, error));
-    struct run run = {context, batch, operation, arguments, 0, NO_BAD_ROW};
+OUT_OF_LINE static tkp_status report(tkp_status status, size_t row, tkp_error *error) {
+    return FAIL_ROW(error, status, (int64_t)row, "%s", tkp_status_string(status));
+}
+
+OUT_OF_LINE static tkp_status run_many(tkp_context *context, const tkp_batch *batch,
+                                       row_operation operation, const void *arguments,
+                                       tkp_error *error) {
+    struct run run = {{context, batch, operation, arguments}, 0, NO_BAD_ROW};
     run_rows(&run);
     uint64_t bad = run.first_bad;
     if (bad == NO_BAD_ROW)
         return TKP_OK;
-    tkp_status status = (tkp_status)(bad & ((1U << STATUS_BITS) - 1));
-    return FAIL_ROW(error, status, (int64_t)(bad >> STATUS_BITS), "%s", tkp_status_string(status));
+    return report((tkp_status)(bad & ((1U << STATUS_BITS) - 1)), bad >> STATUS_BITS, error);
+}
+
+HOT tkp_status tkp_run_batch(tkp_context *context, const tkp_batch *batch, row_operation operation,
+                             const void *arguments, tkp_error *error) {
+    TRY(reserve(context, batch->vocab, error));
+    if (RARELY(batch->rows != 1))
+        return run_many(context, batch, operation, arguments, error);
+    struct work work = {context, batch, operation, arguments};
+    tkp_status status = run_row(&work, &context->job, 0, batch->logits, NULL);
+    return USUALLY(status == TKP_OK) ? TKP_OK : report(status, 0, error);
 }

@@ -44,7 +44,7 @@ static tkp_status candidates_row(const tkp_context *context, struct job *job, si
     if (list->kept)
         list->kept[index] = is_good ? (int32_t)count_kept(job, distribution) : 0;
     if (call->uniforms)
-        list->tokens[index] = is_good ? tkp_draw(job, distribution, call->uniforms[index]) : -1;
+        list->tokens[index] = is_good ? tkp_draw(job, distribution, call->uniforms[index]).id : -1;
     size_t first = index * list->width;
     list->counts[index] =
         is_good ? (int32_t)write_candidates(context, job, distribution, list->width,
@@ -66,7 +66,7 @@ static tkp_status check_list(const tkp_batch *batch, const tkp_candidate_list *l
 tkp_status tkp_candidates(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                           size_t params_count, const double *uniforms,
                           const tkp_candidate_list *list, tkp_error *error) {
-    warm_up(context, batch, params, params_count);
+    warm_up(context, batch, params, params_count, TO_LIST);
     struct candidates_call call = {.uniforms = uniforms, .list = list};
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

@@ -16,7 +16,7 @@ static struct choice *add_rule(struct choice *next, const tkp_rule *rule, const 
     const struct kernel *kernel = tkp_find_kernel(rule->kernel, isa, rule->slot);
     if (!kernel)
         return next;
-    *next = (struct choice){*rule, kernel, *kernel->slots, isa->ops};
+    *next = (struct choice){*rule, kernel, isa->ops};
     next->rule.kernel = next->rule.isa = NULL;
     return next + 1;
 }
@@ -65,4 +65,15 @@ tkp_status tkp_resolve_choices(const tkp_options *options, const struct isa *isa
         next = add_rule(next, &default_rules[i], isa);
     add_kernel(next, LAST_RESORT, isa);
     return TKP_OK;
+}
+
+const struct choice *tkp_choose(const struct choice *choices, tkp_slot slot, tkp_dtype dtype,
+                                size_t vocab, double value) {
+    for (const struct choice *choice = choices;; choice++) {
+        const tkp_rule *rule = &choice->rule;
+        if (rule->slot == slot && (rule->dtype == TKP_ANY_DTYPE || rule->dtype == (int)dtype) &&
+            value >= rule->low && value <= rule->high && vocab >= rule->vocab_min &&
+            vocab <= rule->vocab_max)
+            return choice;
+    }
 }

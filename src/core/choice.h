@@ -7,7 +7,6 @@
 struct choice {
     tkp_rule rule; /* its ranges; the names are not kept */
     const struct kernel *kernel;
-    struct kernel_slots slots;    /* the kernel's, copied to save two waits for memory */
     const struct primitives *ops; /* of an instruction set that may be higher than the kernel's */
 };
 
@@ -19,19 +18,8 @@ size_t tkp_most_choices(const tkp_options *options);
 tkp_status tkp_resolve_choices(const tkp_options *options, const struct isa *isa,
                                struct choice *choices, tkp_error *error);
 
-static inline bool may_match(const tkp_rule *rule, tkp_slot slot, tkp_dtype dtype) {
-    return rule->slot == slot && (rule->dtype == TKP_ANY_DTYPE || rule->dtype == (int)dtype);
-}
-
-static inline const struct choice *choose(const struct choice *choice, tkp_slot slot,
-                                          tkp_dtype dtype, size_t vocab, double value) {
-    for (;; choice++) {
-        const tkp_rule *rule = &choice->rule;
-        if (may_match(rule, slot, dtype) && value >= rule->low && value <= rule->high &&
-            vocab >= rule->vocab_min && vocab <= rule->vocab_max)
-            return choice;
-    }
-}
+const struct choice *tkp_choose(const struct choice *choices, tkp_slot slot, tkp_dtype dtype,
+                                size_t vocab, double value);
 
 static inline bool is_auto(const char *name) { return !name || strcmp(name, "auto") == 0; }
 

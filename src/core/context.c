@@ -4,7 +4,6 @@
 #include "core/error.h"
 #include "core/names.h"
 #include "core/threads.h"
-#include "core/warm_up.h"
 #include "core/workspace.h"
 
 #include <stdlib.h>
@@ -44,41 +43,46 @@ static tkp_status configure(tkp_context *context, const tkp_options *options, tk
     context->isa = tkp_find_isa(name);
     if (!context->isa)
         return FAIL(error, TKP_ERROR_UNSUPPORTED, "this processor cannot run %s", options->isa);
-    context->ops = context->isa->ops;
+    context->ops = *context->isa->ops;
     context->buckets =
         bucket_scale_of(options->bucket_count, options->bucket_low, options->bucket_high);
     context->size = context_size(options);
     context->max_vocab = options->max_vocab;
     context->threads = options->threads;
-    TRY(tkp_resolve_choices(options, context->isa, context->choices, error));
-    for (tkp_slot slot = TKP_SLOT_TOP_K; slot <= TKP_SLOT_TOP_P; slot++) {
-        for (tkp_dtype dtype = TKP_FLOAT32; dtype <= TKP_BFLOAT16; dtype++) {
-            while (!may_match(&first_choice(context, slot, dtype)->rule, slot, dtype))
-                context->first_choices[slot][dtype]++;
-        }
-    }
-    return TKP_OK;
+    return tkp_resolve_choices(options, context->isa, context->choices, error);
+}
+
+static size_t other_jobs_size(const tkp_context *context) {
+    return (context->threads - 1) * sizeof(struct job);
 }
 
 static void lay_out(tkp_context *context, char *workspace, size_t capacity) {
     context->workspace = workspace;
-    context->share = tkp_job_size(capacity);
     context->capacity = capacity;
-    for (size_t thread = 0; thread < context->threads; thread++)
-        tkp_job_in(job_of_thread(context, thread), capacity)->buckets = context->buckets;
-    tkp_note_footprint(context);
+    char *arrays = workspace + other_jobs_size(context);
+    for (size_t thread = 0; thread < context->threads; thread++) {
+        struct job *job = job_of_thread(context, thread);
+        tkp_lay_out_job(job, arrays + thread * tkp_job_size(capacity), capacity);
+        job->buckets = context->buckets;
+    }
+}
+
+/* From the start of a page, a context takes the fewest. */
+static tkp_context *allocate_context(size_t size) {
+    return aligned_alloc(LEAST_PAGE_SIZE,
+                         (size + LEAST_PAGE_SIZE - 1) / LEAST_PAGE_SIZE * LEAST_PAGE_SIZE);
 }
 
 tkp_status tkp_grow_workspace(tkp_context *context, size_t vocab, tkp_error *error) {
     size_t share = tkp_job_size(vocab);
+    size_t size = other_jobs_size(context) + share * context->threads;
     if (!context->owns_memory)
         return FAIL(error, TKP_ERROR_WORKSPACE,
                     "the workspace is too small for a vocabulary of %zu: see tkp_workspace_size",
                     vocab);
-    char *workspace = aligned_alloc(WORKSPACE_ALIGNMENT, share * context->threads);
+    char *workspace = aligned_alloc(WORKSPACE_ALIGNMENT, size);
     if (!workspace)
-        return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a workspace of %zu bytes",
-                    share * context->threads);
+        return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a workspace of %zu bytes", size);
     free(context->workspace);
     lay_out(context, workspace, tkp_job_capacity(share));
     return TKP_OK;
@@ -89,7 +93,6 @@ static tkp_status equip(tkp_context *made, tkp_context **context, tkp_error *err
     made->owns_memory = true;
     made->workspace = NULL;
     made->capacity = 0;
-    made->footprint = (struct footprint){0};
     made->pool = NULL;
     tkp_status status = reserve(made, made->max_vocab, error);
     if (status == TKP_OK && made->threads > 1)
@@ -106,10 +109,10 @@ tkp_status tkp_context_create(const tkp_options *options, tkp_context **context,
     *context = NULL;
     options = options ? options : &default_options;
     TRY(check_options(options, error));
-    tkp_context *made = calloc(1, context_size(options));
+    tkp_context *made = allocate_context(context_size(options));
     if (!made)
         return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
-    tkp_status status = configure(made, options, error);
+    tkp_status status = configure(memset(made, 0, sizeof *made), options, error);
     if (status == TKP_OK)
         return equip(made, context, error);
     free(made);
@@ -120,7 +123,7 @@ tkp_status tkp_context_clone(const tkp_context *context, tkp_context **copy, tkp
     TRY(need(copy, "copy", error));
     *copy = NULL;
     TRY(need(context, "context", error));
-    tkp_context *made = malloc(context->size);
+    tkp_context *made = allocate_context(context->size);
     if (!made)
         return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
     return equip(memcpy(made, context, context->size), copy, error);
@@ -171,7 +174,7 @@ tkp_status tkp_context_choice(const tkp_context *context, tkp_slot slot, tkp_dty
         return BAD_ARGUMENT(error, "context, kernel or isa is NULL");
     if (!is_slot(slot) || !is_dtype((int)dtype) || isnan(value))
         return BAD_ARGUMENT(error, "the slot, dtype or value is not valid");
-    const struct choice *choice = choose(context->choices, slot, dtype, vocab, value);
+    const struct choice *choice = tkp_choose(context->choices, slot, dtype, vocab, value);
     *kernel = choice->kernel->name;
     *isa = choice->kernel->isa->name;
     return TKP_OK;

@@ -2,22 +2,26 @@
 
 #include "core/error.h"
 
-static inline tkp_status find_distribution(const tkp_context *context, struct job *job,
-                                           const tkp_params *params, bool only_to_draw,
-                                           struct distribution *distribution) {
-    bool is_whole_row = !is_short(&job->row) && tkp_keeps_all(params, job->row.vocab);
-    *distribution =
-        (struct distribution){is_whole_row, {0, inverse_of(params->temperature)}, params->ties};
-    if (distribution->is_whole_row)
-        return tkp_survey(job, &distribution->weighing.best);
-    TRY(tkp_filter(context, job, params, only_to_draw));
-    distribution->weighing.best = best_of_list(job);
-    return TKP_OK;
+static bool is_whole_row(const struct job *job, const tkp_params *params) {
+    return !is_short(&job->row) && keeps_all(params, job->row.vocab);
 }
 
-tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
-                                 const tkp_params *params, struct distribution *distribution) {
-    return find_distribution(context, job, params, false, distribution);
+static struct distribution of_list(struct job *job, const tkp_params *params) {
+    return (struct distribution){false, weighing_of_list(job, inverse_of(params->temperature)),
+                                 params->ties};
+}
+
+HOT_CUTS tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
+                                          const tkp_params *params,
+                                          struct distribution *distribution) {
+    if (is_whole_row(job, params)) {
+        *distribution =
+            (struct distribution){true, {0, inverse_of(params->temperature)}, params->ties};
+        return tkp_survey(job, &distribution->weighing.best);
+    }
+    TRY(tkp_filter(context, job, params));
+    *distribution = of_list(job, params);
+    return TKP_OK;
 }
 
 /* Sorts by id, by passing each id off as a logit. Every id is exact as a float. */
@@ -31,40 +35,72 @@ OUT_OF_LINE static void restore_id_order(struct job *job) {
     tokens->ranked = false;
 }
 
-HOT int32_t tkp_draw(struct job *job, struct distribution distribution, double uniform) {
+HOT_CUTS struct token tkp_draw(struct job *job, struct distribution distribution, double uniform) {
     struct tokens *tokens = &job->tokens;
-    if (distribution.is_whole_row)
-        return (int32_t)job->ops->draw_from_row(job, distribution.weighing, uniform);
-    if (tokens->count == 1)
-        return (int32_t)tokens->ids[0];
-    if (tokens->ranked)
-        restore_id_order(job);
-    job->ops->weigh(tokens, distribution.weighing);
-    return (int32_t)tokens->ids[job->ops->draw_from_list(tokens, whole_list(tokens), uniform)];
+    if (distribution.is_whole_row) {
+        size_t id = job->ops->draw_from_row(job, distribution.weighing, uniform);
+        return (struct token){(int32_t)id, logit_at(&job->row, job->row.dtype, id)};
+    }
+    size_t place = 0;
+    if (tokens->count > 1) {
+        if (tokens->ranked)
+            restore_id_order(job);
+        job->ops->weigh(tokens, distribution.weighing);
+        place = job->ops->draw_from_list(tokens, whole_list(tokens), uniform);
+    }
+    return (struct token){(int32_t)tokens->ids[place], tokens->logits[place]};
 }
 
 /* Draws through the cut, since trimming a long list costs more than the draw. */
-static int32_t draw_from_nucleus(struct job *job, struct cut nucleus, double uniform) {
+HOT_CUTS static tkp_status draw_from_nucleus(const tkp_context *context, struct job *job,
+                                             const tkp_params *params, double uniform,
+                                             int32_t *token) {
     struct tokens *tokens = &job->tokens;
-    if (!tokens->ranked)
-        return (int32_t)tokens->ids[job->ops->draw_from_list(tokens, nucleus, uniform)];
-    struct distribution distribution = {.weighing = tokens->weighing};
-    job->ops->trim(tokens, nucleus, TKP_TIES_EXACT);
-    return tkp_draw(job, distribution, uniform);
+    struct cut nucleus;
+    TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature), &uniform,
+                         &nucleus));
+    if (tokens->ranked) {
+        job->ops->trim(tokens, nucleus, TKP_TIES_EXACT);
+        *token = tkp_draw(job, of_list(job, params), uniform).id;
+    } else {
+        *token = (int32_t)tokens->ids[job->ops->draw_from_list(tokens, nucleus, uniform)];
+    }
+    return TKP_OK;
+}
+
+OUT_OF_LINE static tkp_status draw_from_whole_row(const tkp_context *context, struct job *job,
+                                                  const tkp_params *params, double uniform,
+                                                  int32_t *token) {
+    struct distribution distribution;
+    TRY(tkp_find_distribution(context, job, params, &distribution));
+    *token = tkp_draw(job, distribution, uniform).id;
+    return TKP_OK;
+}
+
+HOT_CUTS static tkp_status finish_and_draw(const tkp_context *context, struct job *job,
+                                           const tkp_params *params, const struct filters *rest,
+                                           double uniform, int32_t *token) {
+    /* No token that deep has mass, at the filters' temperature or at the draw's. */
+    double depth = NO_MASS_BELOW * at_least(filter_temperature(params), params->temperature);
+    TRY(tkp_finish_list(context, job, rest, depth));
+    *token = tkp_draw(job, of_list(job, params), uniform).id;
+    return TKP_OK;
 }
 
 HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
                                    const tkp_params *params, double uniform, int32_t *token) {
-    if (tkp_keeps_nucleus(params, job->row.vocab)) {
-        struct cut nucleus;
-        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature), &uniform,
-                             &nucleus));
-        *token = draw_from_nucleus(job, nucleus, uniform);
-    } else {
-        struct distribution distribution;
-        TRY(find_distribution(context, job, params, true, &distribution));
-        *token = tkp_draw(job, distribution, uniform);
-    }
+    if (keeps_nucleus(params, job->row.vocab))
+        return draw_from_nucleus(context, job, params, uniform, token);
+    if (is_whole_row(job, params))
+        return draw_from_whole_row(context, job, params, uniform, token);
+    struct filters rest;
+    TRY(tkp_start_list(context, job, params, &rest));
+    size_t place = 0;
+    if (USUALLY(job->tokens.count > 1) || rest.min_keep > 1)
+        place = job->ops->draw_from_few(job, &rest, inverse_of(params->temperature), uniform);
+    if (RARELY(place == IN_DOUBT))
+        return finish_and_draw(context, job, params, &rest, uniform, token);
+    *token = (int32_t)job->tokens.ids[place];
     return TKP_OK;
 }
 

@@ -15,7 +15,12 @@ struct distribution {
 tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
                                  const tkp_params *params, struct distribution *distribution);
 
-int32_t tkp_draw(struct job *job, struct distribution distribution, double uniform);
+struct token {
+    int32_t id;
+    float logit;
+};
+
+struct token tkp_draw(struct job *job, struct distribution distribution, double uniform);
 
 /* The same from a row that nothing more is asked of, which spares a long nucleus its trimming.
  * Returns the row's status. */

@@ -1,7 +1,7 @@
 #ifndef TKP_ERROR_H
 #define TKP_ERROR_H
 
-#include <topkp.h>
+#include "kernels/hot.h"
 
 #define NO_ROW (-1)
 
@@ -20,12 +20,12 @@ void tkp_describe(tkp_error *error, tkp_status status, int64_t row, const char *
 #define TRY(step)                                                                                  \
     do {                                                                                           \
         tkp_status tried = (step);                                                                 \
-        if (tried != TKP_OK)                                                                       \
+        if (RARELY(tried != TKP_OK))                                                               \
             return tried;                                                                          \
     } while (0)
 
 static inline tkp_status need(const void *pointer, const char *name, tkp_error *error) {
-    return pointer ? TKP_OK : BAD_ARGUMENT(error, "%s is NULL", name);
+    return USUALLY(pointer) ? TKP_OK : BAD_ARGUMENT(error, "%s is NULL", name);
 }
 
 #endif

@@ -5,16 +5,27 @@
 #include "core/error.h"
 
 static void finish_edits(struct job *job) {
-    if (job->row.dtype == EDITED)
-        job->ops->patch_above(job, -INFINITY);
-    clear_tokens(&job->tokens);
+    if (RARELY(job->row.dtype == EDITED))
+        job->ops->patch_above(job, immediate_float(-INFINITY));
+    clear_tokens(job);
+}
+
+OUT_OF_LINE static void choose_anew(const tkp_context *context, struct job *job, tkp_slot slot,
+                                    double value) {
+    size_t vocab = job->row.vocab;
+    tkp_dtype dtype = stored_dtype(&job->row);
+    const struct choice *choice = tkp_choose(context->choices, slot, dtype, vocab, value);
+    job->choices[slot] = (struct recent_choice){
+        vocab, value, dtype, choice->ops == context->isa->ops ? &context->ops : choice->ops,
+        *choice->kernel->slots};
 }
 
 static const struct kernel_slots *choose_kernel(const tkp_context *context, struct job *job,
                                                 tkp_slot slot, double value) {
-    tkp_dtype dtype = stored_dtype(&job->row);
-    const struct choice *choice =
-        choose(first_choice(context, slot, dtype), slot, dtype, job->row.vocab, value);
+    const struct recent_choice *choice = &job->choices[slot];
+    if (RARELY(choice->vocab != job->row.vocab) || RARELY(choice->value != value) ||
+        RARELY(choice->dtype != stored_dtype(&job->row)))
+        choose_anew(context, job, slot, value);
     job->ops = choice->ops;
     return &choice->slots;
 }
@@ -25,15 +36,16 @@ static tkp_status status_of_list(const struct job *job, tkp_status status) {
 
 HOT static tkp_status list_at_least(const tkp_context *context, struct job *job, size_t k) {
     const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_K, (double)k);
-    if (job->row.dtype == EDITED && kernel->top_k_unpatched && kernel->top_k_unpatched(job, k))
+    if (RARELY(job->row.dtype == EDITED) && kernel->top_k_unpatched &&
+        kernel->top_k_unpatched(job, k))
         return TKP_OK;
     finish_edits(job);
     return status_of_list(job, kernel->top_k(job, k));
 }
 
-HOT tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                                float inverse_temperature, const double *uniform,
-                                struct cut *nucleus) {
+HOT_CUTS tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
+                                     float inverse_temperature, const double *uniform,
+                                     struct cut *nucleus) {
     job->uniform = uniform;
     const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, p);
     finish_edits(job);
@@ -69,10 +81,13 @@ OUT_OF_LINE static void keep_with_ties(struct job *job, size_t k) {
     struct tokens *tokens = &job->tokens;
     struct cut cut = job->ops->cut_by_logit(tokens, job->ops->cut_by_count(job, k).logit);
     /* If the list goes on past the ties, it holds them all. */
-    if (cut.count < tokens->count)
+    if (cut.count < tokens->count) {
         job->ops->trim(tokens, cut, TKP_TIES_KEEP);
-    else
-        job->ops->collect(job, NULL, cut.logit, job->row.vocab);
+        return;
+    }
+    if (job->row.dtype == EDITED)
+        job->ops->patch_above(job, cut.logit);
+    job->ops->collect(job, NULL, cut.logit, job->row.vocab);
 }
 
 /* Kernels prefer lower ids. This swaps the ties at the end of the list for the highest ids. */
@@ -82,7 +97,7 @@ OUT_OF_LINE static void prefer_higher_ids(struct job *job, size_t k) {
     keep_best(job, k, TKP_TIES_KEEP);
 }
 
-HOT tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
+tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, tkp_ties ties) {
     TRY(list_at_least(context, job, k));
     if (ties == TKP_TIES_KEEP)
         prefer_higher_ids(job, k);
@@ -98,88 +113,92 @@ OUT_OF_LINE static bool ends_below(struct job *job, size_t k, double depth) {
 
 /* Ties more than `depth` below the best are not worth finding. A row that is masked with the lowest
  * float, and not with -inf, has a vocabulary of them. */
-static tkp_status list_top_k(const tkp_context *context, struct job *job, size_t k, tkp_ties ties,
-                             double depth) {
+static void keep_top_k(struct job *job, size_t k, tkp_ties ties, double depth) {
     if (ties == TKP_TIES_EXACT)
-        return tkp_list_best(context, job, k, ties);
-    /* One more usually shows that the ties have ended, which saves reading the row again. */
-    TRY(list_at_least(context, job, k + 1));
-    if (job->tokens.count > k && !(depth < INFINITY && ends_below(job, k, depth)))
+        keep_best(job, k, ties);
+    else if (job->tokens.count > k && !(depth < INFINITY && ends_below(job, k, depth)))
         keep_with_ties(job, k);
+}
+
+OUT_OF_LINE static void note_min_p(struct job *job, double min_p) {
+    job->min_p = min_p;
+    job->log_of_min_p = same_log(min_p * REACH);
+}
+
+/* Where, from the best logit, a token's probability falls to min_p times the best one's. */
+static double min_p_offset(struct job *job, const tkp_params *params) {
+    if (RARELY(params->min_p != job->min_p))
+        note_min_p(job, params->min_p);
+    return filter_temperature(params) * job->log_of_min_p;
+}
+
+HOT_CUTS static tkp_status list_nucleus(const tkp_context *context, struct job *job,
+                                        const tkp_params *params) {
+    struct cut cut;
+    TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(filter_temperature(params)), NULL,
+                         &cut));
+    if (params->ties == TKP_TIES_KEEP)
+        prefer_higher_ids(job, cut.count);
+    else
+        job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
     return TKP_OK;
 }
 
-/* The least logit whose probability reaches min_p times the best one's. */
-static float min_p_floor(float best, double min_p, double temperature) {
-    if (min_p == 0)
-        return LOWEST_LOGIT;
-    double floor = at_least(best + temperature * same_log(min_p * REACH), LOWEST_LOGIT);
-    float rounded = (float)floor;
-    return rounded < floor ? next_above(rounded) : rounded;
+OUT_OF_LINE static tkp_status list_short_row(struct job *job) {
+    finish_edits(job);
+    return status_of_list(job, job->ops->short_top_k(job, job->row.vocab));
 }
 
-static void keep_min_p(struct job *job, double min_p, double temperature) {
-    float best = best_of_list(job);
-    struct cut cut = job->ops->cut_by_logit(&job->tokens, min_p_floor(best, min_p, temperature));
-    job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
-}
-
-static size_t effective_k(const tkp_params *params) {
-    return params->top_k > 0 ? larger((size_t)params->top_k, (size_t)params->min_keep) : SIZE_MAX;
-}
-
-HOT bool tkp_keeps_all(const tkp_params *params, size_t vocab) {
-    return params->temperature > 0 && effective_k(params) >= vocab && params->top_p == 1 &&
-           params->min_p == 0;
-}
-
-HOT bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab) {
-    return params->temperature > 0 && effective_k(params) >= vocab && params->top_p < 1 &&
-           params->min_p == 0 && params->min_keep == 1 && params->ties == TKP_TIES_EXACT &&
-           (!params->temperature_last || params->temperature == 1);
-}
-
-/* Everything but min_keep. */
-static tkp_status apply_filters(const tkp_context *context, struct job *job,
-                                const tkp_params *params, bool only_to_draw) {
-    struct tokens *tokens = &job->tokens;
-    double temperature = params->temperature_last ? 1 : params->temperature;
-    if (effective_k(params) < job->row.vocab) {
-        double depth =
-            only_to_draw ? NO_MASS_BELOW * at_least(temperature, params->temperature) : INFINITY;
-        TRY(list_top_k(context, job, effective_k(params), params->ties, depth));
-        if (params->top_p < 1) {
-            job->ops->weigh(tokens, weighing_of_list(job, inverse_of(temperature)));
-            struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(params->top_p, tokens->mass));
-            job->ops->trim(tokens, cut, params->ties);
-        }
-    } else if (params->top_p < 1) {
-        struct cut cut;
-        TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(temperature), NULL, &cut));
-        if (params->ties == TKP_TIES_KEEP)
-            prefer_higher_ids(job, cut.count);
-        else
-            job->ops->trim(tokens, cut, TKP_TIES_EXACT);
-    } else if (is_short(&job->row)) {
-        finish_edits(job);
-        TRY(status_of_list(job, job->ops->short_top_k(job, job->row.vocab)));
-    } else {
-        float best;
-        TRY(tkp_survey(job, &best));
-        return job->ops->collect(job, job->maxima, min_p_floor(best, params->min_p, temperature),
-                                 job->row.vocab);
+HOT tkp_status tkp_start_list(const tkp_context *context, struct job *job, const tkp_params *params,
+                              struct filters *rest) {
+    size_t vocab = job->row.vocab;
+    bool is_greedy = params->temperature == 0;
+    *rest = (struct filters){.k = 1, .min_keep = 1};
+    if (USUALLY(!is_greedy)) {
+        rest->k = effective_k(params);
+        rest->has_min_p = params->min_p > 0;
+        rest->min_p_offset = rest->has_min_p ? min_p_offset(job, params) : 0;
+        rest->min_keep = smaller((size_t)params->min_keep, vocab);
+        rest->ties = params->ties;
     }
-    if (params->min_p > 0)
-        keep_min_p(job, params->min_p, temperature);
-    return TKP_OK;
+    if (USUALLY(rest->k < vocab || is_greedy)) {
+        rest->has_top_p = !is_greedy && has_top_p(params);
+        rest->p = params->top_p;
+        rest->inverse_temperature = inverse_of(filter_temperature(params));
+        /* One more usually shows that the ties have ended, which saves reading the row again. */
+        return list_at_least(context, job, rest->k + (rest->ties == TKP_TIES_KEEP));
+    }
+    if (has_top_p(params))
+        return list_nucleus(context, job, params);
+    if (is_short(&job->row))
+        return list_short_row(job);
+    float best;
+    TRY(tkp_survey(job, &best));
+    float floor = floor_from_best(best, rest->min_p_offset);
+    rest->has_min_p = false;
+    return collect_above(job, floor, vocab);
 }
 
-HOT tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params,
-                          bool only_to_draw) {
-    if (params->temperature == 0)
-        return tkp_list_best(context, job, 1, TKP_TIES_EXACT);
-    TRY(apply_filters(context, job, params, only_to_draw));
-    size_t min_keep = smaller((size_t)params->min_keep, job->row.vocab);
-    return job->tokens.count < min_keep ? tkp_list_best(context, job, min_keep, params->ties)
-                                        : TKP_OK;
+HOT_CUTS tkp_status tkp_finish_list(const tkp_context *context, struct job *job,
+                                    const struct filters *rest, double depth) {
+    struct tokens *tokens = &job->tokens;
+    keep_top_k(job, rest->k, rest->ties, depth);
+    if (rest->has_top_p) {
+        job->ops->weigh(tokens, weighing_of_list(job, rest->inverse_temperature));
+        struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(rest->p, tokens->mass));
+        job->ops->trim(tokens, cut, rest->ties);
+    }
+    if (rest->has_min_p) {
+        float floor = floor_from_best(best_of_list(job), rest->min_p_offset);
+        job->ops->trim(tokens, job->ops->cut_by_logit(tokens, floor), TKP_TIES_EXACT);
+    }
+    return tokens->count < rest->min_keep ? tkp_list_best(context, job, rest->min_keep, rest->ties)
+                                          : TKP_OK;
+}
+
+HOT_CUTS tkp_status tkp_filter(const tkp_context *context, struct job *job,
+                               const tkp_params *params) {
+    struct filters rest;
+    TRY(tkp_start_list(context, job, params, &rest));
+    return tkp_finish_list(context, job, &rest, INFINITY);
 }

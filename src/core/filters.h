@@ -7,7 +7,7 @@
 
 /* Comes before the filters. */
 static inline void make_edits(struct job *job, const tkp_params *params) {
-    if (has_edits(params))
+    if (RARELY(may_have_edits(params)))
         job->ops->edit_row(job, params);
 }
 
@@ -17,15 +17,41 @@ tkp_status tkp_list_best(const tkp_context *context, struct job *job, size_t k, 
 /* The same in rank order, with ties to the lower ids. */
 tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k);
 
-/* Lists the kept tokens. If it is `only_to_draw`, some that have no mass may be left out. */
-tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params,
-                      bool only_to_draw);
+/* Lists the kept tokens, by the two steps below. */
+tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params);
+
+/* Lists what the first filter keeps, or a little more, and says what is left to do. */
+tkp_status tkp_start_list(const tkp_context *context, struct job *job, const tkp_params *params,
+                          struct filters *rest);
+
+/* Kept tokens that lie more than `depth` below the best may be left out. */
+tkp_status tkp_finish_list(const tkp_context *context, struct job *job, const struct filters *rest,
+                           double depth);
+
+static inline size_t effective_k(const tkp_params *params) {
+    return params->top_k > 0 ? larger((size_t)params->top_k, (size_t)params->min_keep) : SIZE_MAX;
+}
+
+static inline bool has_top_p(const tkp_params *params) {
+    return params->top_p < immediate_double(1);
+}
+
+/* Whether no filter is on but perhaps top-p. */
+static inline bool has_only_top_p(const tkp_params *params, size_t vocab) {
+    return RARELY(effective_k(params) >= vocab) && params->temperature > 0 && params->min_p == 0;
+}
 
 /* Whether every filter is off, so that a list would be the whole row. */
-bool tkp_keeps_all(const tkp_params *params, size_t vocab);
+static inline bool keeps_all(const tkp_params *params, size_t vocab) {
+    return has_only_top_p(params, vocab) && !has_top_p(params);
+}
 
 /* Whether the kept tokens and their weights are just what tkp_find_nucleus() gives. */
-bool tkp_keeps_nucleus(const tkp_params *params, size_t vocab);
+static inline bool keeps_nucleus(const tkp_params *params, size_t vocab) {
+    return has_only_top_p(params, vocab) && has_top_p(params) && params->min_keep == 1 &&
+           params->ties == TKP_TIES_EXACT &&
+           (!params->temperature_last || params->temperature == immediate_double(1));
+}
 
 /* Runs the top-p kernel, and leaves its list untrimmed. With a uniform, the cut is only sure to
  * draw the right token. */
@@ -37,7 +63,12 @@ tkp_status tkp_survey(struct job *job, float *best);
 
 /* 1 / temperature. Greedy keeps one token, so any value does for it. */
 static inline float inverse_of(double temperature) {
-    return temperature > 0 ? (float)(1 / temperature) : 1;
+    double one = immediate_double(1);
+    return (float)(temperature > 0 ? one / temperature : one);
+}
+
+static inline double filter_temperature(const tkp_params *params) {
+    return params->temperature_last ? immediate_double(1) : params->temperature;
 }
 
 double Sleef_logd1_u10purec(double);

@@ -39,6 +39,7 @@ struct report {
     float *logprobs;
     struct weighing weighing;
     double log_total;
+    float drawn_logit;
 };
 
 /* From the logit, not from its weight, so that it is accurate where exp underflows. */
@@ -69,7 +70,9 @@ static tkp_status draw_raw(const tkp_context *context, struct job *job, const tk
                (struct distribution){true, {job->tokens.logits[0], 1}, TKP_TIES_EXACT});
     take_list(report, &job->tokens);
     make_edits(job, params);
-    return tkp_filter_and_draw(context, job, params, uniform, token);
+    TRY(tkp_filter_and_draw(context, job, params, uniform, token));
+    report->drawn_logit = logit_at(&job->row, stored_dtype(&job->row), (size_t)*token);
+    return TKP_OK;
 }
 
 static tkp_status draw_sampled(const tkp_context *context, struct job *job,
@@ -78,7 +81,9 @@ static tkp_status draw_sampled(const tkp_context *context, struct job *job,
     struct distribution distribution;
     make_edits(job, params);
     TRY(tkp_find_distribution(context, job, params, &distribution));
-    *token = tkp_draw(job, distribution, uniform);
+    struct token drawn = tkp_draw(job, distribution, uniform);
+    *token = drawn.id;
+    report->drawn_logit = drawn.logit;
     take_total(report, job, distribution);
     if (report->wanted > 0)
         tkp_rank_likeliest(context, job, distribution, report->wanted);
@@ -105,9 +110,7 @@ tkp_status tkp_draw_with_logprobs(const tkp_context *context, struct job *job,
         status = (is_raw ? draw_raw : draw_sampled)(context, job, params, uniform, token, &report);
     }
     bool has_logprobs = status == TKP_OK && wanted >= 0;
-    tkp_dtype dtype = is_raw ? stored_dtype(&job->row) : job->row.dtype;
-    logprobs->drawn[index] =
-        has_logprobs ? logprob_of(&report, logit_at(&job->row, dtype, (size_t)*token)) : NAN;
+    logprobs->drawn[index] = has_logprobs ? logprob_of(&report, report.drawn_logit) : NAN;
     for (size_t rank = has_logprobs ? report.listed : 0; rank < logprobs->width; rank++) {
         report.ids[rank] = -1;
         report.logprobs[rank] = -INFINITY;

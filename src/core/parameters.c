@@ -93,8 +93,9 @@ void tkp_parameter_set(const struct tkp_parameter *parameter, tkp_params *params
     }
 }
 
-static bool in_range(const struct tkp_parameter *parameter, double value) {
-    return (value >= parameter->lowest && value <= parameter->highest) ||
+ALWAYS_INLINE bool in_range(const struct tkp_parameter *parameter, double value) {
+    return (USUALLY(value >= immediate_double(parameter->lowest)) &&
+            USUALLY(value <= immediate_double(parameter->highest))) ||
            (parameter->allows_zero && value == 0);
 }
 
@@ -119,8 +120,8 @@ static tkp_status check_array(struct check check, const char *name, const void *
     return TKP_OK;
 }
 
-static tkp_status check_ids(struct check check, const char *name, const int32_t *ids,
-                            size_t count) {
+HOT_EDITS static tkp_status check_ids(struct check check, const char *name, const int32_t *ids,
+                                      size_t count) {
     if (count > TKP_MAX_LIST)
         return OUT_OF_RANGE(check.error, check.row, "%s may have at most %d entries, not %zu", name,
                             TKP_MAX_LIST, count);
@@ -152,38 +153,68 @@ static tkp_status check_biases(struct check check, const struct tkp_parameter *p
     return TKP_OK;
 }
 
-static inline __attribute__((always_inline)) tkp_status
-check_parameter(struct check check, const struct tkp_parameter *parameter,
-                const tkp_params *params) {
+static size_t entries_in(const struct tkp_parameter *parameter, const tkp_params *params) {
     const void *member = member_of(parameter, params);
     switch (parameter->type) {
-    case TKP_PARAMETER_IDS: {
-        const tkp_id_list *list = member;
-        return list->count ? check_ids(check, parameter->name, list->ids, list->count) : TKP_OK;
-    }
-    case TKP_PARAMETER_BIASES: {
-        const tkp_bias_list *biases = member;
-        return biases->count ? check_biases(check, parameter, biases) : TKP_OK;
-    }
-    case TKP_PARAMETER_BITMASK: {
-        const tkp_bitmask *mask = member;
-        return mask->count ? check_array(check, parameter->name, mask->words, mask->count) : TKP_OK;
-    }
-    default: {
-        double value = tkp_parameter_get(parameter, params);
-        return in_range(parameter, value)
-                   ? TKP_OK
-                   : OUT_OF_RANGE(check.error, check.row, "%s must be %s, not %.15g",
-                                  parameter->name, parameter->valid, value);
-    }
+    case TKP_PARAMETER_IDS:
+        return ((const tkp_id_list *)member)->count;
+    case TKP_PARAMETER_BIASES:
+        return ((const tkp_bias_list *)member)->count;
+    case TKP_PARAMETER_BITMASK:
+        return ((const tkp_bitmask *)member)->count;
+    default:
+        return 0;
     }
 }
 
-HOT tkp_status tkp_check_row_params(const tkp_params *params, size_t vocab, int64_t row,
-                                    tkp_error *error) {
-    /* Unrolled, the table folds into a few comparisons, and a call does not have to fetch it. */
+ALWAYS_INLINE tkp_status check_list(struct check check, const struct tkp_parameter *parameter,
+                                    const tkp_params *params) {
+    const void *member = member_of(parameter, params);
+    size_t count = entries_in(parameter, params);
+    if (count == 0)
+        return TKP_OK;
+    if (parameter->type == TKP_PARAMETER_IDS)
+        return check_ids(check, parameter->name, ((const tkp_id_list *)member)->ids, count);
+    if (parameter->type == TKP_PARAMETER_BIASES)
+        return check_biases(check, parameter, member);
+    return check_array(check, parameter->name, ((const tkp_bitmask *)member)->words, count);
+}
+
+ALWAYS_INLINE bool is_out_of_range(const struct tkp_parameter *parameter,
+                                   const tkp_params *params) {
+    return tkp_parameter_is_scalar(parameter) &&
+           !in_range(parameter, tkp_parameter_get(parameter, params));
+}
+
+OUT_OF_LINE static tkp_status check_each(const tkp_params *params, size_t vocab, int64_t row,
+                                         tkp_error *error) {
+    for (size_t i = 0; i < TKP_PARAMETER_COUNT; i++) {
+        const struct tkp_parameter *parameter = &tkp_parameters[i];
+        if (is_out_of_range(parameter, params))
+            return OUT_OF_RANGE(error, row, "%s must be %s, not %.15g", parameter->name,
+                                parameter->valid, tkp_parameter_get(parameter, params));
+        TRY(check_list((struct check){vocab, row, error}, parameter, params));
+    }
+    return TKP_OK;
+}
+
+HOT_EDITS static tkp_status check_lists(const tkp_params *params, size_t vocab, int64_t row,
+                                        tkp_error *error) {
 #pragma GCC unroll 32
     for (size_t i = 0; i < TKP_PARAMETER_COUNT; i++)
-        TRY(check_parameter((struct check){vocab, row, error}, &tkp_parameters[i], params));
+        TRY(check_list((struct check){vocab, row, error}, &tkp_parameters[i], params));
     return TKP_OK;
+}
+
+/* Unrolled, the table folds into a few comparisons, and a valid call does not have to fetch it. */
+HOT tkp_status tkp_check_row_params(const tkp_params *params, size_t vocab, int64_t row,
+                                    tkp_error *error) {
+    size_t entries = 0;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < TKP_PARAMETER_COUNT; i++) {
+        if (RARELY(is_out_of_range(&tkp_parameters[i], params)))
+            return check_each(params, vocab, row, error);
+        entries |= entries_in(&tkp_parameters[i], params);
+    }
+    return RARELY(entries) ? check_lists(params, vocab, row, error) : TKP_OK;
 }

@@ -21,7 +21,7 @@ HOT static tkp_status sample_row(const tkp_context *context, struct job *job, si
     double uniform = call->uniforms[index];
     int32_t *token = &call->tokens[index];
     *token = -1;
-    if (call->logprobs)
+    if (RARELY(call->logprobs))
         return tkp_draw_with_logprobs(context, job, params, uniform, token, call->logprobs, index);
     make_edits(job, params);
     return tkp_filter_and_draw(context, job, params, uniform, token);
@@ -37,7 +37,7 @@ HOT static tkp_status sample(tkp_context *context, const tkp_batch *batch, const
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));
     TRY(tkp_check_uniforms(batch, uniforms, error));
     TRY(tkp_check_array(batch, tokens, sizeof *tokens, "tokens", error));
-    if (logprobs)
+    if (RARELY(logprobs))
         TRY(tkp_check_logprobs(batch, logprobs, error));
     return tkp_run_batch(context, batch, sample_row, &call, error);
 }
@@ -45,7 +45,7 @@ HOT static tkp_status sample(tkp_context *context, const tkp_batch *batch, const
 HOT tkp_status tkp_sample(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                           size_t params_count, const double *uniforms, int32_t *tokens,
                           tkp_error *error) {
-    warm_up(context, batch, params, params_count);
+    warm_up(context, batch, params, params_count, TO_DRAW);
     return sample(context, batch, params, params_count, uniforms, tokens, NULL, error);
 }
 
@@ -53,6 +53,6 @@ HOT tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
                                    const tkp_params *params, size_t params_count,
                                    const double *uniforms, int32_t *tokens,
                                    const tkp_logprobs *logprobs, tkp_error *error) {
-    warm_up(context, batch, params, params_count);
+    warm_up(context, batch, params, params_count, TO_DRAW);
     return sample(context, batch, params, params_count, uniforms, tokens, logprobs, error);
 }

@@ -43,7 +43,7 @@ static tkp_status top_k_row(const tkp_context *context, struct job *job, size_t 
 
 tkp_status tkp_top_k(tkp_context *context, const tkp_batch *batch, const int64_t *k, size_t k_count,
                      size_t width, int32_t *ids, void *values, tkp_error *error) {
-    warm_up(context, batch, NULL, 0);
+    warm_up(context, batch, NULL, 0, TO_RANK);
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_k(batch, k, k_count, width, error));
     TRY(tkp_check_array(batch, ids, sizeof *ids, "ids", error));

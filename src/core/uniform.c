@@ -9,6 +9,7 @@ static const uint32_t key_increments[2] = {0x9E3779B9, 0xBB67AE85};
 HOT double tkp_uniform(uint64_t seed, uint64_t step) {
     uint32_t key[2] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
     uint32_t words[4] = {(uint32_t)step, (uint32_t)(step >> 32), 0, 0};
+#pragma GCC unroll 1
     for (int round = 0; round < PHILOX_ROUNDS; round++) {
         uint64_t first = multipliers[0] * words[0];
         uint64_t second = multipliers[1] * words[2];
@@ -20,5 +21,5 @@ HOT double tkp_uniform(uint64_t seed, uint64_t step) {
         key[1] += key_increments[1];
     }
     /* The leading 53 bits fill a double. */
-    return (double)(((uint64_t)words[0] << 32 | words[1]) >> 11) * 0x1p-53;
+    return (double)(((uint64_t)words[0] << 32 | words[1]) >> 11) * immediate_double(0x1p-53);
 }

@@ -1,22 +1,42 @@
 #include "core/warm_up.h"
 
 #include "core/filters.h"
+#include "kernels/kernel_list.h"
+
+DECLARE_SECTION(hot);
+DECLARE_SECTION(hot_cuts);
+DECLARE_SECTION(hot_edits);
+
+#define DECLARE_ISA_CODE(isa) DECLARE_SECTION(hot_##isa);
+#define ISA_CODE(isa) SECTION_RANGE(hot_##isa),
+ISA_LIST(DECLARE_ISA_CODE)
 
 /* As much of each array as a short list touches. */
-#define SHORT_LIST_BYTES (5 * CACHE_LINE)
+#define SHORT_LIST_BYTES (4 * CACHE_LINE)
 
 /* The groups of a top-k of 40. */
-#define GROUPS_BYTES (16 * CACHE_LINE)
+#define GROUPS_BYTES (17 * CACHE_LINE)
 
-/* Beyond this vocabulary, a row takes so long that a few more waits do not show. */
-#define LARGEST_MODEL ((size_t)262144)
-
-/* About the sizes of SLEEF's exp and log. */
-#define LOG_BYTES (14 * CACHE_LINE)
+/* About the size of SLEEF's exp. */
 #define EXP_BYTES (5 * CACHE_LINE)
 
-/* The built-in rules for float32's top-k. */
-#define SCANNED_CHOICES 5
+/* A larger k may well collect more than FEW_TOKENS. */
+#define MOST_K_OF_FEW ((int64_t)FEW_TOKENS * 3 / 4)
+
+HOT static void touch_lines(struct memory_range range) {
+#pragma GCC unroll 1
+    for (const char *line = range.start; line < range.end; line += CACHE_LINE)
+        touch(line);
+}
+
+/* For code of up to two pages' length, which may lie on three. */
+ALWAYS_INLINE void touch_pages(struct memory_range code) {
+    if (CAN_READ_CODE) {
+        touch(code.start);
+        touch(code.start + (code.end - code.start) / 2);
+        touch(code.end - 1);
+    }
+}
 
 /* Stops with the page, since only that is sure to be mapped. */
 static struct memory_range start_of_function(void (*function)(void), size_t size) {
@@ -26,57 +46,70 @@ static struct memory_range start_of_function(void (*function)(void), size_t size
     return range_of(start, CAN_READ_CODE ? smaller(size, left_in_page) : 0);
 }
 
-void tkp_note_footprint(tkp_context *context) {
-    const struct job *job = job_of_thread(context, 0);
-    const struct hot_code *code = &context->ops->code;
-    const struct choice *top_k = first_choice(context, TKP_SLOT_TOP_K, TKP_FLOAT32);
-    const struct choice *top_p = first_choice(context, TKP_SLOT_TOP_P, TKP_FLOAT32);
-    size_t after_top_k = context->size - (size_t)((const char *)top_k - (const char *)context);
-    size_t maxima_bytes =
-        (smaller(context->capacity, LARGEST_MODEL) / TILE_SIZE + 2 * LINE_SIZE) * sizeof(float);
-    /* Those on far pages go first, since translating a page takes longer than fetching a line. */
-    context->footprint = (struct footprint){
-        .always =
-            {
-                range_of(job, offsetof(struct job, row.edges)),
-                range_of(context->ops, sizeof *context->ops),
-                code->tables,
-                range_of(job->tokens.logits, SHORT_LIST_BYTES),
-                range_of(job->tokens.ids, SHORT_LIST_BYTES),
-                range_of(job->scratch[1], GROUPS_BYTES),
-                range_of(top_k, smaller(SCANNED_CHOICES * sizeof *top_k, after_top_k)),
-                range_of(job->maxima, maxima_bytes),
-                code->first,
-            },
-        .list = {start_of_function(code->exp, EXP_BYTES),
-                 range_of(job->tokens.weights, SHORT_LIST_BYTES), code->list},
-        .top_p = {range_of(top_p, sizeof *top_p), range_of(job->scratch[0], SHORT_LIST_BYTES),
-                  code->top_p},
-        .min_p = start_of_function((void (*)(void))Sleef_logd1_u10purec, LOG_BYTES),
-        .edits = {range_of(job->scratch[0], SHORT_LIST_BYTES),
-                  range_of(&job->edits, sizeof job->edits),
-                  range_of(job->edits.patches.maxima, maxima_bytes), code->edits},
-    };
+static size_t maxima_bytes(size_t vocab) {
+    return (smaller(vocab, LARGEST_MODEL) / TILE_SIZE + LINE_SIZE) * sizeof(float);
 }
 
-HOT static void touch_ranges(const struct memory_range *ranges, size_t size) {
-#pragma GCC unroll 1
-    for (size_t i = 0; i < size / sizeof *ranges; i++)
-        touch_range(ranges[i]);
+/* What a longer list needs. The far pages go first, since they take longest. */
+HOT_CUTS static void fetch_cuts(const tkp_context *context, size_t vocab, bool top_p,
+                                bool patches) {
+    const struct job *job = &context->job;
+    const struct hot_code *code = &context->ops.code;
+    touch_lines(start_of_function(code->exp, EXP_BYTES));
+    touch_lines(range_of(job->long_list.logits, SHORT_LIST_BYTES));
+    touch_lines(range_of(job->long_list.ids, SHORT_LIST_BYTES));
+    touch_lines(range_of(job->tokens.weights, SHORT_LIST_BYTES));
+    if (top_p || patches)
+        touch_lines(range_of(job->scratch[0], SHORT_LIST_BYTES));
+    if (patches) {
+        touch_lines(range_of(job->edits.patches.maxima, maxima_bytes(vocab)));
+        touch_lines(range_of(job->window, sizeof job->window));
+        touch_lines(code->patches);
+    }
+    touch_lines((struct memory_range)SECTION_RANGE(hot_cuts));
+    touch_lines(code->cuts);
+    if (top_p)
+        touch_lines(code->top_p);
 }
 
-HOT void tkp_fetch_footprint(const tkp_context *context, const tkp_params *params) {
-    const struct footprint *footprint = &context->footprint;
-    /* The parameters are not checked yet, and may be of an earlier release or none. */
-    bool is_greedy = params && params->temperature == 0;
-    touch_ranges(footprint->always, sizeof footprint->always);
-    if (!is_greedy)
-        touch_ranges(footprint->list, sizeof footprint->list);
-    if (params && !is_greedy && params->top_k <= 0 && params->top_p < 1)
-        touch_ranges(footprint->top_p, sizeof footprint->top_p);
-    if (params && params->min_p > 0)
-        touch_range(footprint->min_p);
-    if (params && params->size == sizeof *params &&
-        (params->history.count || params->logit_bias.count || params->allowed.words))
-        touch_ranges(footprint->edits, sizeof footprint->edits);
+HOT void tkp_warm_up(const tkp_context *context, const tkp_batch *batch, const tkp_params *params,
+                     enum purpose purpose) {
+    const struct job *job = &context->job;
+    const struct hot_code *code = &context->ops.code;
+    size_t vocab = batch->vocab;
+    struct memory_range maxima = range_of(job->near.maxima, maxima_bytes(vocab));
+    /* Translating a page takes longer than fetching its lines, so each is begun first. */
+    touch(context);
+    touch(job->near.groups);
+    touch(maxima.end);
+    touch_pages((struct memory_range)SECTION_RANGE(hot));
+    /* Which instruction set will run is not known until the context arrives. */
+    static const struct memory_range isa_code[] = { ISA_LIST(ISA_CODE) };
+#pragma GCC unroll 8
+    for (size_t isa = 1; isa < sizeof isa_code / sizeof *isa_code; isa++)
+        touch_pages(isa_code[isa]);
+    touch_lines((struct memory_range){(const char *)context, (const char *)job->row.edges});
+    touch_lines((struct memory_range)SECTION_RANGE(hot));
+    touch_lines(code->first);
+    touch_lines(code->tables);
+    if (vocab % TILE_SIZE)
+        touch_lines(range_of(&job->row.edges[1], sizeof(union edge)));
+    touch_lines(range_of(job->near.logits, SHORT_LIST_BYTES));
+    touch_lines(range_of(job->near.ids, SHORT_LIST_BYTES));
+    touch_lines(range_of(job->near.groups, GROUPS_BYTES));
+    touch_lines(maxima);
+
+    /* The parameters are not checked yet, and may be of an earlier release. */
+    if (RARELY(!params) || RARELY(vocab > context->capacity))
+        return;
+    bool has_k = params->top_k > 0 || params->temperature == 0;
+    bool top_p = RARELY(!has_k) && has_top_p(params);
+    bool patches = false;
+    if (params->size == sizeof *params && RARELY(may_have_edits(params))) {
+        touch_lines((struct memory_range)SECTION_RANGE(hot_edits));
+        touch_lines(code->edits);
+        patches = !has_k || !edit_few_can_do(params);
+    }
+    if (RARELY(top_p || patches || params->top_k > MOST_K_OF_FEW || purpose == TO_LIST))
+        fetch_cuts(context, vocab, top_p, patches);
 }

@@ -15,8 +15,8 @@ static size_t maxima_size(size_t vocab) {
 static size_t bits_size(size_t vocab) { return aligned_size((vocab + LIST_PADDING) / 8); }
 
 size_t tkp_job_size(size_t vocab) {
-    return sizeof(struct job) + 2 * maxima_size(vocab) + bits_size(vocab) +
-           4 * array_size(vocab, 4) + 2 * array_size(vocab, 8);
+    return 2 * maxima_size(vocab) + bits_size(vocab) + 4 * array_size(vocab, 4) +
+           2 * array_size(vocab, 8);
 }
 
 size_t tkp_job_capacity(size_t size) {
@@ -33,18 +33,19 @@ static void *take(char **next, size_t size) {
     return *next - size;
 }
 
-struct job *tkp_job_in(void *memory, size_t vocab) {
+void tkp_lay_out_job(struct job *job, void *memory, size_t vocab) {
     char *next = memory;
-    struct job *job = take(&next, sizeof *job);
-    job->uniform = NULL;
-    job->maxima = take(&next, maxima_size(vocab));
+    memset(job, 0, offsetof(struct job, row));
+    float *maxima = take(&next, maxima_size(vocab));
+    job->maxima = vocab <= LARGEST_MODEL ? job->near.maxima : maxima;
+    job->edits.window = job->window;
     job->edits.patches.maxima = take(&next, maxima_size(vocab));
     job->edits.patches.bits = take(&next, bits_size(vocab));
     job->edits.patches.logits = take(&next, array_size(vocab, 4));
-    job->tokens.logits = take(&next, array_size(vocab, 4));
-    job->tokens.ids = take(&next, array_size(vocab, 4));
+    job->long_list.logits = take(&next, array_size(vocab, 4));
+    job->long_list.ids = take(&next, array_size(vocab, 4));
     job->tokens.weights = take(&next, array_size(vocab, 4));
     job->scratch[0] = take(&next, array_size(vocab, 8));
     job->scratch[1] = take(&next, array_size(vocab, 8));
-    return job;
+    clear_tokens(job);
 }

@@ -1,4 +1,4 @@
-/* Lays a job and its arrays out in one block of memory. */
+/* Lays the long arrays of a job out in one block of memory. */
 #ifndef TKP_WORKSPACE_H
 #define TKP_WORKSPACE_H
 
@@ -17,6 +17,6 @@ size_t tkp_job_size(size_t vocab);
 size_t tkp_job_capacity(size_t size);
 
 /* `memory` is aligned and holds tkp_job_size(vocab) bytes. */
-struct job *tkp_job_in(void *memory, size_t vocab);
+void tkp_lay_out_job(struct job *job, void *memory, size_t vocab);
 
 #endif

@@ -35,7 +35,7 @@ struct edits {
     /* What these return is valid until the next call of either. */
     const float *(*read_tile)(const struct row *row, size_t tile);
     const float *(*read_line)(const struct row *row, size_t line);
-    _Alignas(64) float window[TILE_SIZE];
+    float *window; /* holds a tile */
 };
 
 static inline bool bit_is_set(const uint32_t *words, size_t bit) {
@@ -62,7 +62,8 @@ static inline bool has_only_patches(const struct edits *edits) {
 
 /* The tokens that the penalties reach: none where those are off. */
 static inline tkp_id_list penalised_prompt(const tkp_params *params) {
-    return (float)params->repetition_penalty != 1 ? params->prompt : (tkp_id_list){NULL, 0};
+    return (float)params->repetition_penalty != immediate_float(1) ? params->prompt
+                                                                   : (tkp_id_list){NULL, 0};
 }
 
 static inline bool counts_matter(const tkp_params *params) {
@@ -70,7 +71,7 @@ static inline bool counts_matter(const tkp_params *params) {
 }
 
 static inline tkp_id_list penalised_history(const tkp_params *params) {
-    bool is_on = (float)params->repetition_penalty != 1 || counts_matter(params);
+    bool is_on = (float)params->repetition_penalty != immediate_float(1) || counts_matter(params);
     return is_on ? params->history : (tkp_id_list){NULL, 0};
 }
 
@@ -79,8 +80,25 @@ static inline size_t listed_for_patches(const tkp_params *params) {
            penalised_history(params).count;
 }
 
-static inline bool has_edits(const tkp_params *params) {
-    return params->allowed.words || listed_for_patches(params) > 0;
+static inline bool penalties_only_lower(const tkp_params *params) {
+    return params->repetition_penalty >= immediate_double(1) && params->frequency_penalty >= 0 &&
+           params->presence_penalty >= 0;
+}
+
+/* Beyond this, comparing each id with each of a short list's costs more than patches do. */
+#define FEW_PENALISED_IDS 512
+
+/* Whether no edit can raise a token into a short list, and that list is cheap to edit. */
+static inline bool edit_few_can_do(const tkp_params *params) {
+    return params->logit_bias.count == 0 &&
+           params->prompt.count + params->history.count <= FEW_PENALISED_IDS &&
+           penalties_only_lower(params);
+}
+
+/* A quicker test than working out whether the penalties are on. */
+static inline bool may_have_edits(const tkp_params *params) {
+    return (uintptr_t)params->allowed.words | params->logit_bias.count | params->prompt.count |
+           params->history.count;
 }
 
 #endif

@@ -46,20 +46,22 @@ struct memory_range {
 #endif
 
 #define HOT IN_SECTION(hot)             /* runs in every call */
-#define HOT_LIST IN_SECTION(hot_list)   /* runs unless the call is greedy */
+#define HOT_CUTS IN_SECTION(hot_cuts)   /* runs where a list is cut or drawn from by exact mass */
 #define HOT_TOP_P IN_SECTION(hot_top_p) /* runs in the top-p slot */
 #define HOT_EDITS IN_SECTION(hot_edits) /* runs for a row with edits */
+#define HOT_PATCHES IN_SECTION(hot_patches) /* runs where edit_few() will not do */
+
+/* With no history of a branch, the processor guesses that it is not taken. So hot code says which
+ * way is the everyday one, and the compiler lays that out straight. */
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Keeps a rarer case out of the hot function that calls it. */
 #define OUT_OF_LINE __attribute__((noinline))
 
 /* Loads a byte of each line. A prefetch would not do: one is dropped while its page is not yet
  * translated, and after a model's pass none is. */
-static inline void touch_range(struct memory_range range) {
-#pragma GCC unroll 1
-    for (const char *line = range.start; line < range.end; line += CACHE_LINE)
-        (void)*(const volatile char *)line;
-}
+static inline void touch(const void *byte) { (void)*(const volatile char *)byte; }
 
 /* `address` may lie outside any object, since a prefetch never faults. */
 #define PREFETCH(address, locality)                                                                \

@@ -37,26 +37,21 @@ struct extent {
     size_t unmasked;
 };
 
-/* One row's work. A context keeps one of these for each thread. */
-struct job {
-    const struct primitives *ops;
-    struct tokens tokens; /* the result; it comes empty, unranked and unweighed */
-    float *maxima;        /* each tile's largest logit, after find_maxima() */
-    void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
-    struct bucket_scale buckets;
-    /* Where top-p only has to draw: the uniform. Any cut that draws the nucleus's token will then
-     * do. */
-    const double *uniform;
-    struct row row;
-    struct edits edits; /* the row's, if it has any */
+/* The filters that a list has yet to pass, in the order in which they act. */
+struct filters {
+    size_t k;
+    bool has_top_p, has_min_p;
+    float inverse_temperature; /* top-p's */
+    double p;
+    double min_p_offset; /* from the best logit down to the least that min-p keeps */
+    size_t min_keep;
+    tkp_ties ties;
 };
 
-/* An engine's own records, such as llama.cpp's {id, logit, p}. */
-struct records {
-    const int32_t *ids;
-    float *logits;
-    size_t stride, count; /* the stride is in members of 4 bytes */
-};
+/* In place of an answer that only exact mass can give. */
+#define IN_DOUBT SIZE_MAX
+
+struct job;
 
 /* Either slot may be NULL. Both return TKP_ERROR_ROW_NAN for a row that holds one, and otherwise
  * TKP_OK, with no tokens if all are masked. */
@@ -73,6 +68,60 @@ struct kernel_slots {
     bool (*top_k_unpatched)(struct job *job, size_t k);
 };
 
+/* A kernel, and the kind of row that it was chosen for. */
+struct recent_choice {
+    size_t vocab;
+    double value; /* k or p */
+    tkp_dtype dtype;
+    const struct primitives *ops;
+    struct kernel_slots slots;
+};
+
+#define FEW_TOKENS ((size_t)128)
+#define FEW_GROUPS ((size_t)512)
+#define LARGEST_MODEL ((size_t)262144) /* tokens */
+
+/* All the arrays of an everyday call. They lie inside the job, since each further page would be one
+ * more wait for memory. Each has room for two lines of padding. */
+struct near_arrays {
+    _Alignas(64) float logits[FEW_TOKENS + 2 * LINE_SIZE];
+    uint32_t ids[FEW_TOKENS + 2 * LINE_SIZE];
+    float groups[FEW_GROUPS + 2 * LINE_SIZE];
+    float maxima[LARGEST_MODEL / TILE_SIZE + 3 * LINE_SIZE];
+};
+
+/* One row's work. A context keeps one of these for each thread. */
+struct job {
+    const struct primitives *ops;
+    struct tokens tokens; /* the result; it comes empty, unranked and unweighed */
+    float *maxima;        /* each tile's largest logit, after find_maxima() */
+    void *scratch[2];     /* 8 bytes a token each; primitives overwrite them where they say so */
+    struct {
+        float *logits;
+        uint32_t *ids;
+    } long_list; /* where the tokens are, unless collect_few() listed them */
+    struct bucket_scale buckets;
+    /* Where top-p only has to draw: the uniform. Any cut that draws the nucleus's token will then
+     * do. */
+    const double *uniform;
+    unsigned rough_tails; /* a bit for each recent row, set if its top-p needed a rough pass */
+    /* What the last row asked for is kept, since the rules and the logarithm's code are far away.
+     */
+    double min_p, log_of_min_p;
+    struct recent_choice choices[2]; /* by slot */
+    struct edits edits;              /* the row's, if it has any */
+    struct row row;
+    struct near_arrays near;
+    float window[TILE_SIZE]; /* the edits' */
+};
+
+/* An engine's own records, such as llama.cpp's {id, logit, p}. */
+struct records {
+    const int32_t *ids;
+    float *logits;
+    size_t stride, count; /* the stride is in members of 4 bytes */
+};
+
 /* record_maxima() takes records of two floats, or of this many. */
 #define MOST_RECORD_FLOATS 3
 
@@ -81,7 +130,7 @@ enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 
 /* Where an instruction set's hot code lies. */
 struct hot_code {
-    struct memory_range first, list, top_p, edits, tables;
+    struct memory_range first, cuts, top_p, edits, patches, tables;
     void (*exp)(void); /* SLEEF's; not to be called */
 };
 
@@ -92,14 +141,17 @@ struct primitives {
     void (*open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
     void (*edit_row)(struct job *job, const tkp_params *params);
     void (*patch_above)(struct job *job, float floor);
+    bool (*edit_few)(struct job *job, float floor);
     void (*patch_records)(struct job *job, const tkp_params *params, struct records records,
                           size_t vocab);
     float (*find_maxima)(struct job *job, float *groups, size_t group_count);
     float (*stored_maxima)(struct job *job, float *groups, size_t group_count);
+    float (*find_total)(struct job *job, float inverse_temperature, struct rough_total *total);
     tkp_status (*short_top_k)(struct job *job, size_t k);
     tkp_status (*short_softmax)(const struct row *row, float *out);
     size_t (*take_sample)(const struct row *row, size_t lines, float *sample);
     tkp_status (*collect)(struct job *job, const float *maxima, float floor, size_t enough);
+    bool (*collect_few)(struct job *job, float floor);
     float (*floor_of_best)(struct job *job, float *values, size_t count, size_t k, size_t slack);
     struct cut (*cut_by_count)(struct job *job, size_t k);
     struct cut (*cut_by_mass)(struct job *job, uint64_t mass);
@@ -112,6 +164,10 @@ struct primitives {
     struct bracket (*mass_in_tiles)(const struct row *row, size_t first, size_t count,
                                     struct weighing weighing, float ceiling,
                                     enum precision precision);
+    bool (*unlisted_mass)(struct job *job, const struct rough_total *total, float best,
+                          struct bracket *mass);
+    size_t (*draw_from_few)(struct job *job, const struct filters *filters,
+                            float inverse_temperature, double uniform);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     bool (*draw_holds)(const struct tokens *tokens, struct cut cut, double uniform, uint64_t more);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
@@ -128,7 +184,10 @@ struct primitives {
 /* A kernel's file ends with KERNEL(name) = {.summary = ..., .top_k = ..., .top_p = ...}. */
 #define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)
 
-static inline void clear_tokens(struct tokens *tokens) {
+static inline void clear_tokens(struct job *job) {
+    struct tokens *tokens = &job->tokens;
+    tokens->logits = job->long_list.logits;
+    tokens->ids = job->long_list.ids;
     tokens->count = 0;
     tokens->ranked = false;
     tokens->weighing.inverse_temperature = 0;
@@ -171,13 +230,21 @@ static inline uint64_t row_mass(const struct job *job, struct weighing weighing)
 
 /* find_maxima() for a caller that needs no groups. */
 static inline float best_of_row(struct job *job) {
-    _Alignas(64) float groups[LINE_SIZE];
-    return job->ops->find_maxima(job, groups, LINE_SIZE);
+    return job->ops->find_maxima(job, job->near.groups, LINE_SIZE);
+}
+
+/* collect(), after find_maxima(), where the list may well be short. */
+static inline tkp_status collect_above(struct job *job, float floor, size_t enough) {
+    bool is_long = RARELY(enough > FEW_TOKENS) && enough < job->row.vocab;
+    return USUALLY(!is_long) && USUALLY(job->row.dtype != EDITED) &&
+                   USUALLY(job->ops->collect_few(job, floor))
+               ? TKP_OK
+               : job->ops->collect(job, job->maxima, floor, enough);
 }
 
 /* The status of a row with this largest logit, which is NaN if it holds one. */
 static inline tkp_status status_of_best(float best) {
-    if (best > -INFINITY)
+    if (best > immediate_float(-INFINITY))
         return TKP_OK;
     return isnan(best) ? TKP_ERROR_ROW_NAN : TKP_ERROR_ROW_MASKED;
 }

@@ -8,6 +8,4 @@
 #define ORDER16(m) ORDER4(m), ORDER4((m) + 4), ORDER4((m) + 8), ORDER4((m) + 12)
 #define ORDER64(m) ORDER16(m), ORDER16((m) + 16), ORDER16((m) + 32), ORDER16((m) + 48)
 
-const struct lane_tables tkp_lane_tables = {
-    {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
-    {ORDER64(0U), ORDER64(64U), ORDER64(128U), ORDER64(192U)}};
+const uint32_t tkp_lane_orders[256] = {ORDER64(0U), ORDER64(64U), ORDER64(128U), ORDER64(192U)};

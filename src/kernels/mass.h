@@ -28,6 +28,12 @@ struct bracket {
     uint64_t low, high;
 };
 
+/* A sum of rough weights that was begun before the best logit was known. */
+struct rough_total {
+    struct weighing guess; /* its best is some logit of the row */
+    float sum;
+};
+
 static inline struct bracket bracket_sum(struct bracket a, struct bracket b) {
     return (struct bracket){a.low + b.low, a.high + b.high};
 }
@@ -47,6 +53,13 @@ static inline uint64_t nucleus_mass(double p, uint64_t total) {
 static inline uint64_t draw_mass(double uniform, uint64_t total) {
     uint64_t mass = (uint64_t)(uniform * (double)total);
     return mass < total || total == 0 ? mass : total - 1;
+}
+
+/* The least logit that is not masked and reaches best + offset. */
+static inline float floor_from_best(float best, double offset) {
+    double floor = at_least(best + offset, immediate_double(LOWEST_LOGIT));
+    float rounded = (float)floor;
+    return rounded < floor ? next_above(rounded) : rounded;
 }
 
 #define LN_2 0.6931471805599453

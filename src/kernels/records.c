@@ -102,7 +102,7 @@ void tkp_list_records(struct job *job, const uint64_t *records, size_t count) {
         /* A key does not hold the sign of zero. */
         tokens->logits[i] = logit != 0 ? logit : logit_at(&job->row, job->row.dtype, id);
     }
-    clear_tokens(tokens);
+    clear_tokens(job);
     tokens->count = count;
     tokens->ranked = true;
 }

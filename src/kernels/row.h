@@ -6,6 +6,7 @@
 #define TKP_ROW_H
 
 #include "kernels/edits.h"
+#include "kernels/hot.h"
 
 union edge {
     float wide[TILE_SIZE];
@@ -32,7 +33,7 @@ static inline bool is_short(const struct row *row) { return row->tiles == 1; }
 
 /* The dtype of the caller's logits. */
 static inline tkp_dtype stored_dtype(const struct row *row) {
-    return row->dtype == EDITED ? row->edits->dtype : row->dtype;
+    return RARELY(row->dtype == EDITED) ? row->edits->dtype : row->dtype;
 }
 
 /* One token's logit. `dtype` is the row's own, passed apart so that it can be a constant. */
@@ -99,7 +100,7 @@ static inline struct tiling tiling_of(const struct row *row, tkp_dtype dtype) {
 }
 
 static inline const void *stored_line(struct tiling tiling, size_t line) {
-    if (__builtin_expect(line - tiling.first_inner_line < tiling.inner_lines, 1))
+    if (USUALLY(line - tiling.first_inner_line < tiling.inner_lines))
         return tiling.logits + (line * LINE_SIZE - tiling.lead) * tiling.size;
     const char *edge = tiling.edges + (line < TILE_LINES ? 0 : sizeof(union edge));
     return edge + line % TILE_LINES * LINE_SIZE * tiling.size;
@@ -107,7 +108,7 @@ static inline const void *stored_line(struct tiling tiling, size_t line) {
 
 /* For a row with edits. */
 static inline bool needs_window(struct tiling tiling, size_t tile) {
-    return __builtin_expect(!tiling.only_patches || tiling.patch_maxima[tile] > -INFINITY, 0);
+    return RARELY(!tiling.only_patches || tiling.patch_maxima[tile] > -INFINITY);
 }
 
 /* In a row with edits, what line_at() or tile_at() gives is valid only until the next call. */

@@ -1,7 +1,7 @@
 #include "kernels/table.h"
 
 /* Written by Meson from the lists in meson.build. */
-#include "kernel_list.h"
+#include "kernels/kernel_list.h"
 
 static bool scalar_runs_here(void) { return true; }
 

@@ -2,7 +2,7 @@
 #ifndef TKP_TILE_H
 #define TKP_TILE_H
 
-#include "kernels/half.h"
+#include "kernels/immediate.h"
 
 #include <float.h>
 #include <math.h>

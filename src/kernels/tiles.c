@@ -36,6 +36,10 @@ static size_t groups_for(const struct row *row, size_t wanted) {
     return smaller((wanted + LINE_SIZE - 1) / LINE_SIZE, row->tiles) * LINE_SIZE;
 }
 
+static float *room_for_groups(struct job *job, size_t count) {
+    return count <= FEW_GROUPS ? job->near.groups : job->scratch[1];
+}
+
 /* Under a bitmask that allows less, the caller's best logits say too little. */
 #define LEAST_ALLOWED_SHARE 0.2F
 
@@ -49,33 +53,43 @@ static size_t rank_before_edits(const struct job *job, size_t k) {
     /* Penalties fall on likely tokens. A short list pushes about a quarter of the best out, and a
      * long one makes a generous floor cheap beside a second look at it. */
     size_t wanted = k + smaller(listed, k) / 4 + listed / LISTED_FOR_A_SPARE_TOKEN;
-    return (size_t)(((float)wanted + 2 * sqrtf((float)wanted * (1 - share))) / share) + 1;
+    return (size_t)(((float)wanted + 2 * sqrtf((float)wanted * (immediate_float(1) - share))) /
+                    share) +
+           1;
 }
 
-/* Makes the maxima of the caller's logits hold for the patches too, as upper bounds. */
-static void cover_patches(float *restrict maxima, const float *restrict of_patches, size_t tiles) {
-    for (size_t first = 0; first < tiles; first += VEC_LANES)
+/* Lists the tokens that reach `floor` after their edits, by patching only what may. False at a NaN.
+ */
+HOT_PATCHES static bool collect_patched(struct job *job, float floor, size_t k) {
+    job->ops->patch_above(job, floor);
+    if (job->edits.patches.hold_nan)
+        return false;
+    /* The maxima of the caller's logits must hold for the patches too, as upper bounds. */
+    float *maxima = job->maxima;
+    const float *of_patches = job->edits.patches.maxima;
+    for (size_t first = 0; first < job->row.tiles; first += VEC_LANES)
         vf_store(maxima + first, vf_max(vf_load(maxima + first), vf_load(of_patches + first)));
+    job->ops->collect(job, maxima, floor, k);
+    return true;
 }
 
 /* Most edits leave most of the best tokens alone. So this takes a floor from the caller's logits,
  * a little lower than k needs, and edits only what may reach it. That is enough if k tokens do. */
 HOT_EDITS static bool top_k_unpatched(struct job *job, size_t k) {
-    if (job->edits.allowed_share < LEAST_ALLOWED_SHARE)
+    if (job->edits.allowed_share < immediate_float(LEAST_ALLOWED_SHARE))
         return false;
     size_t rank = rank_before_edits(job, k);
-    float *groups = job->scratch[1];
     size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * rank);
+    float *groups = room_for_groups(job, group_count);
     if (rank >= group_count || isnan(job->ops->stored_maxima(job, groups, group_count)))
         return false;
     while (rank < group_count) {
         float floor = job->ops->floor_of_best(job, groups, group_count, rank, rank / 8);
-        job->ops->patch_above(job, floor);
-        if (job->edits.patches.hold_nan)
+        bool are_few = USUALLY(rank < FEW_TOKENS) && USUALLY(edit_few_can_do(job->edits.params)) &&
+                       USUALLY(job->ops->edit_few(job, floor));
+        if (!are_few && !collect_patched(job, floor, k))
             return false;
-        cover_patches(job->maxima, job->edits.patches.maxima, job->row.tiles);
-        job->ops->collect(job, job->maxima, floor, k);
-        if (job->tokens.count >= k)
+        if (USUALLY(job->tokens.count >= k))
             return true;
         rank = rank * 2 * (k + 1) / (job->tokens.count + 1);
     }
@@ -83,15 +97,16 @@ HOT_EDITS static bool top_k_unpatched(struct job *job, size_t k) {
 }
 
 HOT static tkp_status top_k(struct job *job, size_t k) {
-    if (is_short(&job->row))
+    if (RARELY(is_short(&job->row)))
         return job->ops->short_top_k(job, k);
-    float *groups = job->scratch[1];
     size_t group_count = groups_for(&job->row, GROUPS_A_TOKEN * k);
+    float *groups = room_for_groups(job, group_count);
     float best = job->ops->find_maxima(job, groups, group_count);
-    if (!(best > -INFINITY))
+    if (RARELY(status_of_best(best) != TKP_OK))
         return status_of_unusable(best);
-    float floor = k > 1 ? job->ops->floor_of_best(job, groups, group_count, k, k / 8) : best;
-    return job->ops->collect(job, job->maxima, floor, k);
+    float floor =
+        USUALLY(k > 1) ? job->ops->floor_of_best(job, groups, group_count, k, k / 8) : best;
+    return collect_above(job, floor, k);
 }
 
 static double rough_mass(const struct job *job, const struct row *row, struct weighing weighing,
@@ -99,25 +114,43 @@ static double rough_mass(const struct job *job, const struct row *row, struct we
     return (double)mass_below(job->ops, row, weighing, ceiling, PRECISION_ROUGH).high;
 }
 
-/* A floor that the nucleus very likely reaches, and few other tokens do. */
-HOT_TOP_P static float guess_floor(struct job *job, struct weighing weighing, double p,
-                                   size_t groups) {
-    size_t vocab = job->row.vocab;
-    struct row maxima;
-    struct row sample;
-    size_t size = job->ops->take_sample(
-        &job->row, larger(vocab / TOKENS_A_SAMPLED_LINE, LEAST_SAMPLED_LINES), job->scratch[0]);
-    job->ops->open_row(&sample, job->scratch[0], TKP_FLOAT32, size);
-    job->ops->open_row(&maxima, job->scratch[1], TKP_FLOAT32, groups);
-    double stands_for = (double)vocab / (double)size;
+/* What top-p's first pass leaves, beside the tiles' maxima: groups, or else a rough total. */
+struct survey {
+    struct weighing weighing;
+    const float *groups; /* the tiles' maxima stand in for them */
+    size_t group_count;
+    bool has_total;
+    struct rough_total total;
+    struct bracket mass; /* the total's */
+};
 
-    /* The groups' maxima include most heavy tokens, which a sample meets only by luck; the sample
-     * measures the light ones. Too low a total only lowers the floor. */
+/* Estimates a row's mass. The groups' maxima include most heavy tokens, which a sample meets only
+ * by luck; the sample measures the light ones. */
+OUT_OF_LINE static double total_from_groups(const struct job *job, const struct survey *survey,
+                                            const struct row *sample, double stands_for) {
+    struct weighing weighing = survey->weighing;
+    struct row maxima;
+    job->ops->open_row(&maxima, survey->groups, TKP_FLOAT32, survey->group_count);
     double total = rough_mass(job, &maxima, weighing, INFINITY);
     float heavy = logit_of_mass(weighing, total / stands_for / HEAVY_IN_SAMPLE);
-    total += at_least(stands_for * rough_mass(job, &sample, weighing, heavy) -
-                          rough_mass(job, &maxima, weighing, heavy),
-                      0);
+    return total + at_least(stands_for * rough_mass(job, sample, weighing, heavy) -
+                                rough_mass(job, &maxima, weighing, heavy),
+                            0);
+}
+
+/* A floor that the nucleus very likely reaches, and few other tokens do. */
+HOT_TOP_P static float guess_floor(struct job *job, const struct survey *survey, double p) {
+    struct weighing weighing = survey->weighing;
+    size_t vocab = job->row.vocab;
+    struct row sample;
+    size_t lines = larger(vocab / TOKENS_A_SAMPLED_LINE, LEAST_SAMPLED_LINES);
+    size_t size =
+        job->ops->take_sample(&job->row, lines / TILE_LINES * TILE_LINES, job->scratch[0]);
+    job->ops->open_row(&sample, job->scratch[0], TKP_FLOAT32, size);
+    double stands_for = (double)vocab / (double)size;
+    /* Too low a total only lowers the floor. */
+    double total = survey->has_total ? (double)survey->mass.high
+                                     : total_from_groups(job, survey, &sample, stands_for);
 
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
@@ -131,24 +164,30 @@ HOT_TOP_P static float guess_floor(struct job *job, struct weighing weighing, do
     return at_most(low, weighing.best);
 }
 
+/* The maximum from which a tile is heavy, given `spare`, the mass that top-p may drop. */
+static float least_heavy(struct weighing weighing, float floor, double spare) {
+    return at_most(logit_of_mass(weighing, spare / TILE_SIZE / LIGHT_TILES), floor);
+}
+
+static size_t count_heavy_tiles(const struct job *job, float heavy) {
+    struct tokens maxima = {.logits = job->maxima, .count = job->row.tiles};
+    return job->ops->cut_by_logit(&maxima, heavy).count;
+}
+
 /* Brackets the mass below the floor by reading only the heavy tiles: each of the others weighs from
- * one to TILE_SIZE times its maximum. False unless that is both cheap and small beside `spare`, the
- * mass that top-p may drop, as it is for a confident row. */
-HOT_TOP_P static bool tail_from_maxima(const struct job *job, struct weighing weighing, float floor,
-                                       double spare, struct bracket *tail) {
+ * one to TILE_SIZE times its maximum. False unless that is small beside `spare`. */
+OUT_OF_LINE static bool tail_from_maxima(const struct job *job, struct weighing weighing,
+                                         float floor, double spare, struct bracket *tail) {
     const struct row *row = &job->row;
     struct row maxima;
-    float light = at_most(logit_of_mass(weighing, spare / TILE_SIZE / LIGHT_TILES), floor);
+    float heavy = least_heavy(weighing, floor, spare);
     job->ops->open_row(&maxima, job->maxima, TKP_FLOAT32, row->tiles);
-    *tail = mass_below(job->ops, &maxima, weighing, light, PRECISION_ROUGH);
+    *tail = mass_below(job->ops, &maxima, weighing, heavy, PRECISION_ROUGH);
     tail->high *= TILE_SIZE;
-    size_t heavy_count = 0;
-    for (size_t tile = 0; tile < row->tiles; tile++)
-        heavy_count += job->maxima[tile] >= light;
-    if ((double)tail->high > spare || heavy_count > row->tiles / 4)
+    if ((double)tail->high > spare)
         return false;
     for (size_t tile = 0; tile < row->tiles; tile++) {
-        if (job->maxima[tile] >= light)
+        if (job->maxima[tile] >= heavy)
             *tail = bracket_sum(
                 *tail, job->ops->mass_in_tiles(row, tile, 1, weighing, floor, PRECISION_ROUGH));
     }
@@ -189,24 +228,35 @@ static enum precision first_precision(const struct job *job) {
 }
 
 /* Looks for the nucleus among the tokens that reach `floor`. If it needs more than those, returns
- * false with a lower bound on the row's mass in `total`. */
-HOT_TOP_P static bool cut_above(struct job *job, struct weighing weighing, double p, float floor,
-                                uint64_t *total, struct cut *nucleus) {
+ * false with a lower bound on the row's mass in `least`. */
+HOT_TOP_P static bool cut_above(struct job *job, const struct survey *survey, double p, float floor,
+                                uint64_t *least, struct cut *nucleus) {
+    struct weighing weighing = survey->weighing;
     struct tokens *head = &job->tokens;
     size_t vocab = job->row.vocab;
     job->ops->collect(job, job->maxima, floor, vocab);
     job->ops->weigh(head, weighing);
+    double spare = (1 - p) * (double)head->mass;
+    enum precision precision = first_precision(job);
+    size_t heavy_tiles = head->count < TILE_SIZE
+                             ? count_heavy_tiles(job, least_heavy(weighing, floor, spare))
+                             : vocab;
+    job->rough_tails |= precision == PRECISION_ROUGH && heavy_tiles > job->row.tiles / 16;
+
     struct bracket tail = {0, 0};
-    enum verdict verdict = UNSETTLED;
-    if (head->count == vocab ||
-        (head->count < TILE_SIZE &&
-         tail_from_maxima(job, weighing, floor, (1 - p) * (double)head->mass, &tail)))
-        verdict = try_cut(job, p, tail, nucleus);
-    for (enum precision precision = first_precision(job); verdict == UNSETTLED; precision++) {
+    bool has_tail = head->count == vocab;
+    if (!has_tail && survey->has_total && precision == PRECISION_ROUGH) {
+        has_tail = job->ops->unlisted_mass(job, &survey->total, weighing.best, &tail);
+        precision = PRECISION_FINE;
+    } else if (!has_tail && heavy_tiles <= job->row.tiles / 4) {
+        has_tail = tail_from_maxima(job, weighing, floor, spare, &tail);
+    }
+    enum verdict verdict = has_tail ? try_cut(job, p, tail, nucleus) : UNSETTLED;
+    for (; verdict == UNSETTLED; precision++) {
         tail = mass_below(job->ops, &job->row, weighing, floor, precision);
         verdict = try_cut(job, p, tail, nucleus);
     }
-    *total = head->mass + tail.low;
+    *least = head->mass + tail.low;
     return verdict == SETTLED;
 }
 
@@ -221,20 +271,41 @@ OUT_OF_LINE static tkp_status short_top_p(struct job *job, double p, float inver
     return status;
 }
 
+/* Adding up rough weights in the first pass costs a third of what a second pass does. But a very
+ * confident row needs neither, and a flat one a finer pass. The last two rows say what to expect.
+ */
+VEC_INLINE void survey_row(struct job *job, float inverse_temperature, struct survey *survey) {
+    bool adds_up = job->rough_tails & 3;
+    job->rough_tails <<= 1;
+    float best;
+    if (USUALLY(adds_up)) {
+        survey->groups = job->maxima;
+        survey->group_count = job->row.tiles;
+        best = job->ops->find_total(job, inverse_temperature, &survey->total);
+    } else {
+        survey->groups = job->scratch[1];
+        survey->group_count = groups_for(&job->row, GROUPS_FOR_TOP_P);
+        best = job->ops->find_maxima(job, job->scratch[1], survey->group_count);
+    }
+    survey->weighing = (struct weighing){best, inverse_temperature};
+    survey->has_total =
+        adds_up && job->ops->unlisted_mass(job, &survey->total, best, &survey->mass);
+}
+
 HOT_TOP_P static tkp_status top_p(struct job *job, double p, float inverse_temperature,
                                   struct cut *nucleus) {
-    if (is_short(&job->row))
+    if (RARELY(is_short(&job->row)))
         return short_top_p(job, p, inverse_temperature, nucleus);
-    size_t groups = groups_for(&job->row, GROUPS_FOR_TOP_P);
-    struct weighing weighing = {job->ops->find_maxima(job, job->scratch[1], groups),
-                                inverse_temperature};
-    if (!(weighing.best > -INFINITY))
-        return status_of_unusable(weighing.best);
-    uint64_t total = 0;
-    float floor = weighing.best < INFINITY ? guess_floor(job, weighing, p, groups) : FLT_MAX;
-    if (!cut_above(job, weighing, p, floor, &total, nucleus)) {
-        floor = nucleus_floor(weighing, p, total, job->row.vocab);
-        cut_above(job, weighing, p, floor, &total, nucleus);
+    struct survey survey;
+    survey_row(job, inverse_temperature, &survey);
+    float best = survey.weighing.best;
+    if (RARELY(status_of_best(best) != TKP_OK))
+        return status_of_unusable(best);
+    uint64_t least = 0;
+    float floor = USUALLY(best < INFINITY) ? guess_floor(job, &survey, p) : FLT_MAX;
+    if (RARELY(!cut_above(job, &survey, p, floor, &least, nucleus))) {
+        floor = nucleus_floor(survey.weighing, p, least, job->row.vocab);
+        cut_above(job, &survey, p, floor, &least, nucleus);
     }
     return TKP_OK;
 }

@@ -126,7 +126,7 @@ def test_cmake_builds_what_meson_builds(root, embedded, prefix, library_build):
     assert any("-DISA=scalar" in flags for flags in expected)
     assert compilations(root, embedded) == expected
 
-    by_cmake = (embedded / "topkp/kernel_list.h").read_text()
+    by_cmake = (embedded / "topkp/kernels/kernel_list.h").read_text()
     by_meson = (library_build / "src/kernels/kernel_list.h").read_text()
     assert by_cmake.split() == by_meson[by_meson.index("#define") :].split()
 

@@ -1,5 +1,6 @@
 /* The estimates of mass hold the exact mass, and are no wider than they need to be. */
 #include "kernels/table.h"
+#include "new_job.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -60,8 +61,52 @@ static void test_long_rows_under_a_ceiling(void **state) {
     }
 }
 
+/* Returns whether the total could be used. */
+static bool check_unlisted(struct job *job, float inverse_temperature, float depth) {
+    struct rough_total total;
+    struct weighing weighing = {job->ops->find_total(job, inverse_temperature, &total),
+                                inverse_temperature};
+    float floor = weighing.best - depth;
+    job->ops->collect(job, job->maxima, floor, job->row.vocab);
+    struct bracket bracket;
+    if (!job->ops->unlisted_mass(job, &total, weighing.best, &bracket))
+        return false;
+    uint64_t exact = mass_below(job->ops, &job->row, weighing, floor, PRECISION_EXACT).low;
+    double summing = 1.3e-7 * (double)(job->tokens.count + 17) * (double)row_mass(job, weighing);
+    assert_in_range(exact, bracket.low, bracket.high);
+    assert_true((double)(bracket.high - bracket.low) <=
+                0.08 * (double)exact + summing + 1.1 * (double)(job->row.tiles * TILE_SIZE));
+    return true;
+}
+
+/* A few peaks stand over a level background, which gives every token of the tail the same error. */
+static void test_a_total_less_its_head(void **state) {
+    (void)state;
+    enum { ROW = 3001, PEAKS = 40, TRIALS = 1000 };
+    static float logits[ROW];
+    struct job *job = new_job(ROW);
+    for (const struct isa *const *isa = tkp_isas; *isa; isa++) {
+        size_t used = 0;
+        for (uint64_t trial = 0; trial < TRIALS && (*isa)->runs_here(); trial++) {
+            float temperature = temperatures[trial % 5];
+            float best = bests[trial / 5 % 5];
+            float depth = (float)(tkp_uniform(3, trial) * (trial % 2 ? 100 : 20)) * temperature;
+            for (size_t i = 0; i < ROW; i++)
+                logits[i] = best - depth;
+            for (size_t i = 0; i < PEAKS; i++)
+                logits[i] = best - depth * (float)tkp_uniform(trial, i) / 4;
+            job->ops = (*isa)->ops;
+            job->ops->open_row(&job->row, logits, TKP_FLOAT32, ROW);
+            used += check_unlisted(job, 1 / temperature, depth / 2);
+        }
+        assert_true(used > TRIALS / 3 || !(*isa)->runs_here());
+    }
+    free(job);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_equal_logits),
-                                       cmocka_unit_test(test_long_rows_under_a_ceiling)};
+                                       cmocka_unit_test(test_long_rows_under_a_ceiling),
+                                       cmocka_unit_test(test_a_total_less_its_head)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* How often a kernel collects. A sample that lies costs a few passes, and never the answer. */
 #include "core/names.h"
-#include "core/workspace.h"
+#include "new_job.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -36,14 +36,13 @@ static int set_up(void **state) {
     static float logits[VOCAB];
     for (size_t id = 0; id < VOCAB; id++)
         logits[id] = (float)id / 4096;
-    struct job *job = tkp_job_in(aligned_alloc(WORKSPACE_ALIGNMENT, tkp_job_size(VOCAB)), VOCAB);
+    struct job *job = new_job(VOCAB);
     tkp_row_open(&job->row, logits, TKP_FLOAT32, VOCAB);
     honest = tkp_find_isa(NULL)->ops;
     rigged = *honest;
     rigged.take_sample = lying_sample;
     rigged.collect = counted_collect;
     job->ops = &rigged;
-    clear_tokens(&job->tokens);
     passes = 0;
     *state = job;
     return 0;
@@ -87,7 +86,7 @@ static void test_top_p_lowers_its_floor_once(void **state) {
     struct cut expected;
     struct cut nucleus;
     assert_int_equal(slots_of("sort", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &expected), TKP_OK);
-    clear_tokens(&job->tokens);
+    clear_tokens(job);
     lie = too_low;
     assert_int_equal(slots_of("tiles", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &nucleus), TKP_OK);
     assert_int_equal(passes, 2);

@@ -1,6 +1,6 @@
 /* Each way of ranking a list, at the lengths where one gives way to the next. */
 #include "core/names.h"
-#include "core/workspace.h"
+#include "new_job.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -84,8 +84,7 @@ static void test_ranks_stably_at_every_length(void **state) {
     static const shape shapes[] = {tail, bfloat16, mostly_tied, clustered, nearly_whole, extreme};
     static const size_t lengths[] = {24,  80,   128,  224,  256,   640,
                                      768, 1024, 1792, 4096, 20010, LONGEST - 1};
-    struct job *job =
-        tkp_job_in(aligned_alloc(WORKSPACE_ALIGNMENT, tkp_job_size(LONGEST)), LONGEST);
+    struct job *job = new_job(LONGEST);
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         for (size_t j = 0; j < sizeof lengths / sizeof *lengths; j++) {
             check_shape(job, shapes[i], lengths[j]);

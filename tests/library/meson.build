@@ -22,6 +22,7 @@ library_tests = {
   'parameters': [],
   'reference': [],
   'requests': [],
+  'shortcuts': [],
 }
 wrap_allocator = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free'
 if cc.has_link_argument('-Wl,--wrap=malloc')

@@ -4,12 +4,13 @@
  * the row is sifted without branches, a chunk at a time: tiles with a hit, then their lines with a
  * hit, then the tokens of those lines, which are still in the first-level cache. */
 #include "kernels/keys.h"
+#include "kernels/primitives/counting.h"
 #include "kernels/primitives/view.h"
 
 #define CHUNK_TILES ((size_t)16)
 
 /* A list this short is collected by the least code, which is quicker to fetch than to run. */
-#define FEW_TOKENS ((size_t)256)
+#define SHORT_START ((size_t)256)
 
 #define BATCH_LINES ((BATCH_VECTORS + LINE_VECTORS - 1) / LINE_VECTORS)
 
@@ -50,11 +51,12 @@ VEC_INLINE size_t append_numbers(uint32_t *list, size_t count, uint32_t first, u
     return count;
 }
 
-/* Fills a chunk with tiles from `*next` on, and moves that past them. */
-static size_t sift_tiles(size_t all, const float *maxima, vf floor, size_t *next, uint32_t *tiles) {
+/* Lists tiles from `*next` on, until it has `enough`, and moves that past them. */
+VEC_INLINE size_t sift_tiles(size_t all, const float *maxima, vf floor, size_t enough, size_t *next,
+                             uint32_t *tiles) {
     size_t count = 0;
     size_t tile = *next;
-    for (; tile < all && count < CHUNK_TILES; tile += VEC_LANES) {
+    for (; tile < all && count < enough; tile += VEC_LANES) {
         unsigned hits = maxima ? vm_lanes(vf_not_less(vf_load(maxima + tile), floor))
                                : (1U << smaller(all - tile, VEC_LANES)) - 1;
         vu_compress(tiles + count, hits, vu_lane_numbers() + (uint32_t)tile);
@@ -186,9 +188,9 @@ OUT_OF_LINE static size_t collect_any_chunk(const struct row *row, const uint32_
     return WITH_VIEW(row, collect_chunk, row, tiles, tile_count, vf_splat(floor), dense, true, *to);
 }
 
-HOT_EDITS static size_t collect_edited_chunk(const struct row *row, const uint32_t *tiles,
-                                             size_t tile_count, float floor,
-                                             const struct tokens *to) {
+HOT_PATCHES static size_t collect_edited_chunk(const struct row *row, const uint32_t *tiles,
+                                               size_t tile_count, float floor,
+                                               const struct tokens *to) {
     return needs_mask_in_view(row)
                ? collect_chunk(MASKED, row, tiles, tile_count, vf_splat(floor), false, false, *to)
                : collect_chunk(EDITED, row, tiles, tile_count, vf_splat(floor), false, false, *to);
@@ -202,19 +204,20 @@ OUT_OF_LINE static bool holds_nan(struct tokens *tokens, size_t from) {
     return vm_lanes(numbers) != ALL_LANES;
 }
 
-HOT tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor,
-                                    size_t enough) {
+HOT_CUTS tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor,
+                                         size_t enough) {
     const struct row *row = &job->row;
     struct tokens *tokens = &job->tokens;
     size_t far_too_many = 2 * enough + TILE_SIZE;
     size_t checked = 0;
     bool dense = false;
-    clear_tokens(tokens);
+    clear_tokens(job);
     for (size_t next = 0; next < row->tiles;) {
         uint32_t tiles[2 * CHUNK_TILES];
-        size_t tile_count = sift_tiles(row->tiles, maxima, vf_splat(floor), &next, tiles);
+        size_t tile_count =
+            sift_tiles(row->tiles, maxima, vf_splat(floor), CHUNK_TILES, &next, tiles);
         size_t before = tokens->count;
-        if (row->dtype == TKP_FLOAT32 && !dense && maxima && before < FEW_TOKENS)
+        if (row->dtype == TKP_FLOAT32 && !dense && maxima && before < SHORT_START)
             tokens->count = collect_chunk(TKP_FLOAT32, row, tiles, tile_count, vf_splat(floor),
                                           false, false, *tokens);
         else if (row->dtype == EDITED && !dense)
@@ -235,4 +238,51 @@ HOT tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float 
         dense = false;
     }
     return !maxima && holds_nan(tokens, checked) ? TKP_ERROR_ROW_NAN : TKP_OK;
+}
+
+/* The same three steps in one chunk. Only a list that counting can rank fits the near arrays. */
+VEC_INLINE bool collect_few(tkp_dtype dtype, struct job *job, float floor) {
+    const size_t most = smaller(FEW_TOKENS, SHORT_LIST);
+    struct tiling tiling = tiling_of(&job->row, dtype);
+    const float *maxima = job->maxima;
+    if (!maxima)
+        __builtin_unreachable();
+    uint32_t tiles[FEW_TOKENS + LINE_SIZE];
+    uint32_t lines[FEW_TOKENS + TILE_LINES];
+    size_t next = 0;
+    size_t tile_count = sift_tiles(job->row.tiles, maxima, vf_splat(floor), most + 1, &next, tiles);
+    if (RARELY(tile_count > most))
+        return false;
+    uint16_t bits[FEW_TOKENS];
+    UNROLL(1)
+    for (size_t i = 0; i < tile_count; i++) {
+        struct view view = {.logits = tile_at(tiling, tiles[i])};
+        bits[i] = (uint16_t)lines_with_hits(dtype, &view, vf_splat(floor));
+    }
+    size_t line_count = 0;
+    UNROLL(1)
+    for (size_t i = 0; i < tile_count && line_count <= most; i++)
+        line_count = append_numbers(lines, line_count, tiles[i] * TILE_LINES, bits[i]);
+    struct tokens to = {.logits = job->near.logits, .ids = job->near.ids};
+    UNROLL(1)
+    for (size_t i = 0; i < line_count && to.count <= most; i++)
+        to.count = collect_listed(dtype, tiling, lines + i, 1, vf_splat(floor), to);
+    if (RARELY(to.count > most))
+        return false;
+    clear_tokens(job);
+    job->tokens.logits = to.logits;
+    job->tokens.ids = to.ids;
+    job->tokens.count = to.count;
+    return true;
+}
+
+OUT_OF_LINE static bool collect_few_of_narrow(struct job *job, float floor) {
+    return stored_dtype(&job->row) == TKP_FLOAT16 ? collect_few(TKP_FLOAT16, job, floor)
+                                                  : collect_few(TKP_BFLOAT16, job, floor);
+}
+
+HOT bool PER_ISA(tkp_collect_few)(struct job *job, float floor) {
+    if (USUALLY(stored_dtype(&job->row) == TKP_FLOAT32))
+        return collect_few(TKP_FLOAT32, job, floor);
+    return collect_few_of_narrow(job, floor);
 }

@@ -4,6 +4,7 @@
  * side. The range that holds the cut therefore always ends on real logits, so ties and outliers
  * cost one pass each. Once few tokens are left in the range, they are copied out. */
 #include "kernels/keys.h"
+#include "kernels/primitives/counting.h"
 #include "kernels/primitives/weights.h"
 
 /* The tokens that reach some logit. Their amount is their mass, or else their count. */
@@ -22,7 +23,7 @@ struct search {
 };
 
 /* Two vectors at a time, since each minimum waits for the one before it. */
-HOT_LIST static struct extent extent_of(float *values, size_t count) {
+VEC_INLINE struct extent find_extent(float *values, size_t count) {
     pad_list(values, count, -INFINITY);
     vf lowest[2] = {vf_splat(INFINITY), vf_splat(INFINITY)};
     vf highest[2] = {vf_splat(-INFINITY), vf_splat(-INFINITY)};
@@ -42,7 +43,11 @@ HOT_LIST static struct extent extent_of(float *values, size_t count) {
                            vu_sum(unmasked[0] + unmasked[1])};
 }
 
-HOT_LIST struct extent PER_ISA(tkp_extent)(struct tokens *tokens) {
+HOT_CUTS static struct extent extent_of(float *values, size_t count) {
+    return find_extent(values, count);
+}
+
+HOT_CUTS struct extent PER_ISA(tkp_extent)(struct tokens *tokens) {
     return extent_of(tokens->logits, tokens->count);
 }
 
@@ -165,7 +170,7 @@ VEC_INLINE void narrow(struct job *job, struct search *search, uint64_t goal, ui
     }
 }
 
-HOT_LIST static struct search search_by_count(struct job *job, float *values, size_t count,
+HOT_CUTS static struct search search_by_count(struct job *job, float *values, size_t count,
                                               size_t k, size_t slack) {
     struct extent extent = extent_of(values, count);
     struct search search = {.logits = values,
@@ -178,13 +183,34 @@ HOT_LIST static struct search search_by_count(struct job *job, float *values, si
     return search;
 }
 
-HOT_LIST float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
-                                          size_t slack) {
+HOT_CUTS static float floor_by_search(struct job *job, float *values, size_t count, size_t k,
+                                      size_t slack) {
     struct search search = search_by_count(job, values, count, k, slack);
     return search.through.count >= k ? search.low : LOWEST_LOGIT;
 }
 
-HOT_LIST struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
+/* A floor need not be a real logit, so among few values it is quicker just to count. Ties and
+ * outliers defeat that. */
+HOT float PER_ISA(tkp_floor_of_best)(struct job *job, float *values, size_t count, size_t k,
+                                     size_t slack) {
+    enum { FEW_VALUES = 1024, HALVINGS = 12 };
+    if (USUALLY(count <= FEW_VALUES)) {
+        const float half = immediate_float(0.5F);
+        struct extent range = find_extent(values, count);
+        for (int step = 0; step < HALVINGS && range.unmasked >= k; step++) {
+            float floor = range.lowest * half + range.highest * half;
+            size_t reaching = count_reaching(values, count, floor);
+            if (reaching >= k && reaching <= k + slack)
+                return floor;
+            float ends[] = {range.lowest, floor, range.highest}; /* a branch would mispredict */
+            range.lowest = ends[reaching >= k];
+            range.highest = ends[1 + (reaching >= k)];
+        }
+    }
+    return floor_by_search(job, values, count, k, slack);
+}
+
+HOT_CUTS struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
     struct search search = search_by_count(job, job->tokens.logits, job->tokens.count, k, 0);
     return (struct cut){.logit = search.low,
                         .ties = k - search.above.count,
@@ -192,7 +218,7 @@ HOT_LIST struct cut PER_ISA(tkp_cut_by_count)(struct job *job, size_t k) {
                         .count = k};
 }
 
-HOT_LIST struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
+HOT_CUTS struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
     struct tokens *tokens = &job->tokens;
     struct extent extent = extent_of(tokens->logits, tokens->count);
     pad_list(tokens->weights, tokens->count, 0);
@@ -209,10 +235,7 @@ HOT_LIST struct cut PER_ISA(tkp_cut_by_mass)(struct job *job, uint64_t mass) {
     return cut_among_equals(search.low, equal, each, search.above.count, search.above.amount, mass);
 }
 
-HOT_LIST struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {
-    pad_list(tokens->logits, tokens->count, -INFINITY);
-    vu counts = vu_zero();
-    for (size_t i = 0; i < tokens->count; i += VEC_LANES)
-        counts = vu_increment(vf_not_less(vf_load(tokens->logits + i), vf_splat(floor)), counts);
-    return (struct cut){.logit = floor, .count = vu_sum(counts)};
+HOT_CUTS struct cut PER_ISA(tkp_cut_by_logit)(struct tokens *tokens, float floor) {
+    return (struct cut){.logit = floor,
+                        .count = count_reaching(tokens->logits, tokens->count, floor)};
 }

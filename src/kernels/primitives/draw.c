@@ -30,8 +30,8 @@ VEC_INLINE uint64_t mass_from(struct stretch stretch, size_t first, size_t count
 #define SHORT_SPAN (FIXED_SUM_SPAN / 64)
 
 /* Skips long spans, then short ones, and returns the place where the goal is near. */
-OUT_OF_LINE static size_t skip_spans(const struct stretch *stretch, size_t place, size_t end,
-                                     uint64_t *goal) {
+HOT_CUTS static size_t skip_spans(const struct stretch *stretch, size_t place, size_t end,
+                                  uint64_t *goal) {
     for (size_t span = FIXED_SUM_SPAN; span >= SHORT_SPAN; span /= 8) {
         for (; end - place > span; place += span) {
             uint64_t mass = mass_from(*stretch, place, span);
@@ -78,7 +78,7 @@ OUT_OF_LINE static size_t end_of_ties(const struct tokens *tokens, struct cut cu
 }
 
 /* `into` receives how far the goal lies into the drawn token's own mass. */
-HOT_LIST static size_t draw_within(const struct tokens *tokens, struct cut cut, double uniform,
+HOT_CUTS static size_t draw_within(const struct tokens *tokens, struct cut cut, double uniform,
                                    uint64_t *into) {
     *into = draw_mass(uniform, cut.mass);
     size_t middle = cut.surplus ? end_of_ties(tokens, cut) : tokens->count;
@@ -88,7 +88,7 @@ HOT_LIST static size_t draw_within(const struct tokens *tokens, struct cut cut, 
     return place != NOT_FOUND ? place : first_past(stretch, middle, tokens->count, into);
 }
 
-HOT_LIST size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut,
+HOT_CUTS size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut,
                                             double uniform) {
     uint64_t into;
     return draw_within(tokens, cut, uniform, &into);

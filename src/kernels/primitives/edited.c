@@ -63,7 +63,7 @@ static const float *read_tile(const struct row *row, size_t tile) {
 }
 
 /* For a float32 row without a bitmask, of which only the tiles with patches come here. */
-HOT_EDITS static const float *read_patched_tile(const struct row *row, size_t tile) {
+HOT_PATCHES static const float *read_patched_tile(const struct row *row, size_t tile) {
     edit_tile(TKP_FLOAT32, row, tile, WHOLE_TILE, row->edits->patches.bits + tile * TILE_WORDS,
               NULL);
     return row->edits->window;
@@ -75,7 +75,7 @@ static const float *read_line(const struct row *row, size_t line) {
 }
 
 /* Judged from words spread over the bitmask, as take_sample() spreads its lines. */
-static float allowed_share(tkp_bitmask allowed, size_t vocab) {
+OUT_OF_LINE static float allowed_share(tkp_bitmask allowed, size_t vocab) {
     enum { SAMPLED_WORDS = 16 };
     size_t words = (vocab + WORD_BITS - 1) / WORD_BITS;
     int bits = 0;
@@ -105,17 +105,16 @@ HOT_EDITS void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params) 
     edits->dtype = job->row.dtype;
     edits->allowed = params->allowed;
     edits->allowed_share =
-        params->allowed.words ? allowed_share(params->allowed, job->row.vocab) : 1;
+        params->allowed.words ? allowed_share(params->allowed, job->row.vocab) : immediate_float(1);
     if (params->allowed.words && edits->allowed_share == 1 &&
-        allows_all(params->allowed, job->row.vocab)) {
-        if (listed_for_patches(params) == 0)
-            return;
+        allows_all(params->allowed, job->row.vocab))
         edits->allowed.words = NULL;
-    }
+    if (!edits->allowed.words && listed_for_patches(params) == 0)
+        return;
     edits->read_tile = has_only_patches(edits) ? read_patched_tile : read_tile;
     edits->read_line = read_line;
     edits->params = params;
-    edits->patched_above = NAN; /* above nothing, not even +inf */
+    edits->patched_above = immediate_float(NAN); /* above nothing, not even +inf */
     job->row.dtype = EDITED;
     job->row.edits = edits;
 }

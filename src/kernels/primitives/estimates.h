@@ -18,7 +18,7 @@ struct estimator {
 };
 
 static inline struct estimator estimator_of(struct weighing weighing) {
-    float slope = (float)(weighing.inverse_temperature * 1.4426950408889634);
+    float slope = (float)(weighing.inverse_temperature * immediate_double(1.4426950408889634));
     double best_power = (double)weighing.best * slope;
     bool rough_holds = fabs(best_power) < 0x1p14;
     return (struct estimator){weighing.best, slope,
@@ -57,12 +57,12 @@ VEC_INLINE void polynomial_weights(vf *values, size_t count, struct estimator es
     vf rest[ABREAST];
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
-        values[i] = vf_max(values[i], vf_splat(least_power / estimator.slope));
+        values[i] = vf_max(values[i], vf_splat(immediate_float(least_power) / estimator.slope));
         biased[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS), fused);
     }
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
-        rest[i] = multiply_add(values[i], slope, FINE_BIAS - biased[i], fused);
+        rest[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS) - biased[i], fused);
         values[i] = vf_splat(terms[0]);
     }
     UNROLL(16)

@@ -1,9 +1,8 @@
 /* Adds up mass: exactly, or faster within proven bounds. tests/kernels checks the bounds. */
-#include "kernels/primitives/estimates.h"
-#include "kernels/primitives/view.h"
+#include "kernels/primitives/sums.h"
 #include "kernels/primitives/weights.h"
 
-HOT_LIST void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
+HOT_CUTS void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
     if (tokens->weighing.inverse_temperature == weighing.inverse_temperature)
         return;
     pad_list(tokens->logits, tokens->count, -INFINITY);
@@ -58,64 +57,18 @@ VEC_INLINE uint64_t exact_mass(tkp_dtype dtype, const struct row *row, size_t fi
     return mass;
 }
 
-/* The i-th vector of a batch. A sum does not mind the order, so bfloat16 needs no widening: one
- * vector takes the even logits and the next the odd ones. */
-VEC_INLINE vf load_in_any_order(const struct view *view, tkp_dtype dtype, size_t first, size_t i) {
-    if (dtype != TKP_BFLOAT16)
-        return view_load(dtype, view, first + i * VEC_LANES);
-    vu pairs;
-    memcpy(&pairs, (const uint16_t *)view->logits + first + (i - i % 2) * VEC_LANES, sizeof pairs);
-    return vf_from_bits(i % 2 ? pairs & 0xFFFF0000U : pairs << 16);
-}
-
-VEC_INLINE vf estimated_batch(tkp_dtype dtype, const struct view *view, size_t first,
-                              struct estimator estimator, float ceiling, bool fine) {
-    vf weights[BATCH_VECTORS];
-    UNROLL(16)
-    for (size_t done = 0; done < BATCH_VECTORS; done += ABREAST) {
-        vm counts[ABREAST];
-        UNROLL(16)
-        for (size_t i = 0; i < ABREAST; i++) {
-            vf logits = load_in_any_order(view, dtype, first, done + i);
-            counts[i] = vf_greater(vf_splat(ceiling), logits);
-            weights[done + i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
-        }
-        if (fine)
-            polynomial_weights(weights + done, ABREAST, estimator, LEAST_POWER, false);
-        UNROLL(16)
-        for (size_t i = 0; i < ABREAST; i++)
-            weights[done + i] = vf_or_zero(counts[i], weights[done + i]);
-    }
-    UNROLL(16)
-    for (size_t width = BATCH_VECTORS / 2; width > 0; width /= 2) {
-        UNROLL(16)
-        for (size_t i = 0; i < width; i++)
-            weights[i] += weights[i + width];
-    }
-    return weights[0];
-}
-
-/* Kahan's summation keeps the error to that of 9 additions, however long the row: three in a batch,
- * two of its own and four across the lanes. */
 VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t first, size_t end,
                                 struct estimator estimator, float ceiling, bool fine) {
     struct viewer viewer = viewer_of(row, dtype);
-    vf sum = vf_splat(0);
-    vf excess = vf_splat(0);
+    struct compensated_sum total = {vf_splat(0), vf_splat(0)};
     for (size_t tile = first; tile < end; tile++) {
         fetch_next_row(row, dtype, tile);
         struct view view;
-        if (!view_tile(dtype, viewer, tile, &view))
-            continue;
-        UNROLL(2)
-        for (size_t i = 0; i < TILE_SIZE; i += BATCH_SIZE) {
-            vf more = estimated_batch(dtype, &view, i, estimator, ceiling, fine) - excess;
-            vf next = sum + more;
-            excess = (next - sum) - more;
-            sum = next;
-        }
+        if (view_tile(dtype, viewer, tile, &view))
+            total = add_tile(total, dtype, &view, estimator, ceiling,
+                             fine ? FINE_BELOW_CEILING : ROUGH_BELOW_CEILING);
     }
-    return vf_sum(sum);
+    return vf_sum(total.sum);
 }
 
 /* Rounding to whole units of mass, and the estimates' clamp, move each token by under 0.51. */
@@ -123,6 +76,10 @@ static struct bracket bracket_of(double low_sum, double high_sum, size_t tokens)
     double rounding = 0.51 * (double)tokens + 1;
     return (struct bracket){(uint64_t)at_least(low_sum * UNIT_MASS - rounding, 0),
                             (uint64_t)(high_sum * UNIT_MASS + rounding)};
+}
+
+VEC_INLINE struct bracket rough_bracket(double low_sum, double high_sum, size_t tokens) {
+    return bracket_of(low_sum * ROUGH_LEAST, high_sum * ROUGH_MOST, tokens);
 }
 
 OUT_OF_LINE static uint64_t exact_mass_of_any(const struct row *row, size_t first, size_t end,
@@ -154,7 +111,33 @@ HOT_TOP_P struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_
                      ? estimated_sum(TKP_FLOAT32, row, first, end, estimator, ceiling, false)
                      : estimated_sum_of_any(row, first, end, estimator, ceiling, fine);
     if (!fine)
-        return bracket_of(sum * ROUGH_LEAST, sum * ROUGH_MOST, tokens);
+        return rough_bracket(sum, sum, tokens);
     double error = sum * fine_error(sum, tokens);
     return bracket_of(sum - error, sum + error, tokens);
+}
+
+/* So far above the guess, 2^22 rough weights still add up to a float. */
+#define MOST_POWER 100.0F
+
+/* The listed tokens get the very weights that they had in the total, so their errors cancel. */
+HOT_TOP_P bool PER_ISA(tkp_unlisted_mass)(struct job *job, const struct rough_total *total,
+                                          float best, struct bracket *mass) {
+    struct tokens *tokens = &job->tokens;
+    struct estimator estimator = estimator_of(total->guess);
+    if (RARELY(!estimator.rough_holds) ||
+        RARELY(!((best - estimator.best) * estimator.slope <= immediate_float(MOST_POWER))))
+        return false;
+    pad_list(tokens->logits, tokens->count, -INFINITY);
+    vf listed = vf_splat(0);
+    size_t additions = 16; /* 9 in the total, 4 across these lanes, and some to spare */
+    for (size_t i = 0; i < tokens->count; i += VEC_LANES, additions++)
+        listed += rough_weights(vf_load(tokens->logits + i), estimator);
+    double rest = (double)total->sum - vf_sum(listed);
+    double error = total->sum * (double)(int64_t)additions * immediate_double(0x1p-24);
+    vf weight_of_guess = vf_splat(estimator.best - best);
+    polynomial_weights(&weight_of_guess, 1, estimator, -MOST_POWER - 1, false);
+    double scale = vf_largest(weight_of_guess);
+    *mass =
+        rough_bracket((rest - error) * scale, (rest + error) * scale, job->row.tiles * TILE_SIZE);
+    return true;
 }

@@ -1,6 +1,6 @@
-/* The arithmetic of biases and penalties, in three steps: list each token that they reach once,
- * fetch those tokens' logits from a row or from records, and work out the new ones. */
-#include "kernels/primitives/primitives.h"
+/* Makes patches in three steps: list once each token that a bias or a penalty reaches, fetch
+ * those tokens' logits from a row or from records, and work out the new ones. */
+#include "kernels/primitives/penalties.h"
 
 /* The distinct tokens with a patch, those with a bias first. */
 struct patch_list {
@@ -8,10 +8,6 @@ struct patch_list {
     float *logits;
     size_t biased, count;
 };
-
-/* A token's tally is 0 if no penalty reaches it, and otherwise this plus its count in the history.
- */
-#define PENALISED 0x40000000U
 
 /* A patch holds its token's tally until the new logit is known. */
 VEC_INLINE uint32_t tally_at(struct patches patches, size_t place) {
@@ -67,7 +63,7 @@ VEC_INLINE size_t sift(const int32_t *ids, size_t count, size_t lead, struct sie
 VEC_INLINE struct patch_list list_patches(struct job *job, const tkp_params *params, size_t lead,
                                           size_t tiles, struct sieve sieve) {
     struct patches patches = job->edits.patches;
-    struct patch_list list = {job->tokens.ids, job->scratch[0], job->tokens.logits, 0, 0};
+    struct patch_list list = {job->long_list.ids, job->scratch[0], job->long_list.logits, 0, 0};
     enum { BIASES, PROMPT, HISTORY, SOURCES };
     tkp_id_list sources[SOURCES] = {{params->logit_bias.ids, params->logit_bias.count},
                                     penalised_prompt(params),
@@ -115,36 +111,12 @@ VEC_INLINE void add_biases(struct patches patches, struct patch_list list, tkp_b
         list.logits[i] = patches.logits[list.places[i]];
 }
 
-/* Returns whether a new logit is NaN. */
-VEC_INLINE bool take_penalties(struct patch_list list, const tkp_params *params) {
-    float repetition = (float)params->repetition_penalty;
-    float frequency = counts_matter(params) ? (float)params->frequency_penalty : 0;
-    float presence = counts_matter(params) ? (float)params->presence_penalty : 0;
-    vm numbers = vm_all();
-    vf_store(list.logits + list.count, vf_splat(0));
-    vu_store(list.tallies + list.count, vu_zero());
-    for (size_t i = 0; i < list.count; i += VEC_LANES) {
-        vu tallies = vu_load(list.tallies + i);
-        vf counts = vf_of_integers(tallies & ~PENALISED);
-        vf logits = vf_load(list.logits + i);
-        vf scaled =
-            vf_select(vf_greater(logits, vf_splat(0)), logits / repetition, logits * repetition);
-        scaled -= vf_or_zero(vf_greater(counts, vf_splat(0)), counts * frequency + presence);
-        logits = vf_select(vf_greater(vf_of_integers(tallies), vf_splat(0)), scaled, logits);
-        /* The sign of the NaN that inf - inf gives depends on the processor. */
-        vm is_number = vm_unless_nan(vm_all(), logits, logits);
-        vf_store(list.logits + i, vf_select(is_number, logits, vf_splat(NAN)));
-        numbers = vm_and(numbers, is_number);
-    }
-    return vm_lanes(numbers) != ALL_LANES;
-}
-
 /* Leaves the new logits in the list. */
-HOT_EDITS static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
-                                     struct patch_list list) {
+HOT_PATCHES static void finish_patches(struct job *job, const tkp_params *params, size_t lead,
+                                       struct patch_list list) {
     if (list.biased > 0)
         add_biases(job->edits.patches, list, params->logit_bias, lead);
-    job->edits.patches.hold_nan = take_penalties(list, params);
+    job->edits.patches.hold_nan = take_penalties(list.logits, list.tallies, list.count, params);
 }
 
 VEC_INLINE void store_patches(struct patches patches, struct patch_list list) {
@@ -168,16 +140,11 @@ VEC_INLINE struct patch_list list_from_row(tkp_dtype dtype, struct job *job, flo
     return list;
 }
 
-static bool penalties_only_lower(const tkp_params *params) {
-    return params->repetition_penalty >= 1 && params->frequency_penalty >= 0 &&
-           params->presence_penalty >= 0;
-}
-
 OUT_OF_LINE static struct patch_list list_from_any_row(struct job *job, float floor) {
     return WITH_STORED_DTYPE(job->edits.dtype, list_from_row, job, floor);
 }
 
-HOT_EDITS void PER_ISA(tkp_patch_above)(struct job *job, float floor) {
+HOT_PATCHES void PER_ISA(tkp_patch_above)(struct job *job, float floor) {
     struct edits *edits = &job->edits;
     if (edits->patched_above <= floor)
         return;

@@ -16,6 +16,11 @@ void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
  * them for -inf. Uses the list and scratch[0]. */
 void PER_ISA(tkp_patch_above)(struct job *job, float floor);
 
+/* Lists the tokens that reach `floor` after their edits, and makes no patches. It needs the maxima
+ * of the caller's logits, and edits that edit_few_can_do(). False if collect_few() is, or if an
+ * edit gives a NaN. */
+bool PER_ISA(tkp_edit_few)(struct job *job, float floor);
+
 /* Makes the same patches to records, in place. The job fits `vocab`, which is above every id that
  * `params` lists. */
 void PER_ISA(tkp_patch_records)(struct job *job, const tkp_params *params, struct records records,
@@ -29,6 +34,10 @@ float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_coun
 
 /* The same for the caller's logits, whatever their edits. */
 float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count);
+
+/* find_maxima() without groups, which adds up rough weights in the same pass. */
+float PER_ISA(tkp_find_total)(struct job *job, float inverse_temperature,
+                              struct rough_total *total);
 
 /* All that a top-k slot must do, for a short row. */
 tkp_status PER_ISA(tkp_short_top_k)(struct job *job, size_t k);
@@ -45,6 +54,10 @@ size_t PER_ISA(tkp_take_sample)(const struct row *row, size_t lines, float *samp
  * vouch that the row has no NaN, it skips the tiles that have none. Where far more than `enough`
  * reach the floor, it lists only as much as a top-k slot must for that k. Uses scratch[0]. */
 tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, float floor, size_t enough);
+
+/* The same for the caller's logits, whatever their edits, with the job's maxima. The list is in the
+ * near arrays, so it must never grow. False if the tokens are too many. */
+bool PER_ISA(tkp_collect_few)(struct job *job, float floor);
 
 /* A value that at least k of `values` reach: the k-th largest, or one that at most k + slack reach.
  * LOWEST_LOGIT if fewer than k are above -inf. Pads past `count`. Uses scratch[0]. */
@@ -80,6 +93,16 @@ void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing);
 struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, size_t count,
                                           struct weighing weighing, float ceiling,
                                           enum precision precision);
+
+/* Brackets the mass of the tokens that are not in the list, as PRECISION_ROUGH would. False if the
+ * total's guess was too far from the row's `best` logit. */
+bool PER_ISA(tkp_unlisted_mass)(struct job *job, const struct rough_total *total, float best,
+                                struct bracket *mass);
+
+/* The place of the token drawn from what `filters` keep of a list, or IN_DOUBT, as it is for any
+ * list that is long or ranked. Leaves the list as it is. Uses the near groups. */
+size_t PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *filters,
+                                  float inverse_temperature, double uniform);
 
 /* The place of the token drawn from a weighed list in id order, within a cut that knows its mass.
  * Ties at the cut go to the lower ids. */

@@ -9,9 +9,6 @@
 #include "kernels/primitives/counting.h"
 #include "kernels/primitives/network.h"
 
-/* The network wins from half of this if its code is in the cache, but in an engine it is not. */
-#define SHORT_LIST ((size_t)(VEC_LANES > 1 ? 12 * VEC_LANES + 32 : 24))
-
 /* Past this, the network's further steps cost more than a radix pass. */
 #define NETWORK_LIST (VEC_LANES * BLOCK_KEYS)
 
@@ -31,22 +28,16 @@
 
 static void rank_short(struct tokens *tokens) {
     size_t count = tokens->count;
-    float logits[SHORT_LIST + LINE_SIZE];
+    float logits[SHORT_LIST + 2 * LINE_SIZE];
     uint32_t ids[SHORT_LIST + LINE_SIZE];
-    uint32_t above[SHORT_LIST + LINE_SIZE];
-    uint8_t equal_before[SHORT_LIST] = {0};
-    pad_list(tokens->logits, count, -INFINITY);
+    uint32_t ranks[SHORT_LIST + LINE_SIZE];
     for (size_t i = 0; i < count; i += VEC_LANES) {
-        vf own = vf_load(tokens->logits + i);
-        vu_store(above + i, count_above(tokens->logits, count, own));
-        vf_store(logits + i, own);
+        vf_store(logits + i, vf_load(tokens->logits + i));
         vu_store(ids + i, vu_load(tokens->ids + i));
     }
-    for (size_t i = 0; i < count; i++) {
-        size_t place = above[i] + equal_before[above[i]]++;
-        tokens->logits[place] = logits[i];
-        tokens->ids[place] = ids[i];
-    }
+    rank_by_counting(logits, count, ranks, tokens->logits);
+    for (size_t i = 0; i < count; i++)
+        tokens->ids[ranks[i]] = ids[i];
 }
 
 static void counts_to_starts(uint32_t *counts, size_t length) {

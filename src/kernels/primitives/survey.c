@@ -1,6 +1,7 @@
 /* Cheap looks at a row: tile maxima and a sample, from which kernels choose a floor, and a count.
  */
-#include "kernels/primitives/view.h"
+#include "kernels/primitives/counting.h"
+#include "kernels/primitives/sums.h"
 
 /* Both of these find the largest logit in each column of a tile, and clear a lane of the mask that
  * they return if they meet a NaN. */
@@ -98,7 +99,11 @@ VEC_INLINE void fetch_earlier_tile(struct tiling tiling, size_t tile) {
         PREFETCH(earlier + line * CACHE_LINE, TO_FIRST_LEVEL);
 }
 
-VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, size_t group_count) {
+/* Unless `total` is NULL, this adds up rough weights as well. */
+VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, size_t group_count,
+                             struct rough_total *total) {
+    struct compensated_sum sum = {vf_splat(0), vf_splat(0)};
+    struct estimator estimator = total ? estimator_of(total->guess) : (struct estimator){0};
     const struct row *row = &job->row;
     float *maxima = job->maxima;
     struct viewer viewer = viewer_of(row, dtype);
@@ -118,6 +123,8 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, si
             fetch_earlier_tile(viewer.tiling, tile);
         vf columns[LINE_VECTORS];
         numbers = vm_and(numbers, column_maxima(dtype, &view, columns));
+        if (total)
+            sum = add_tile(sum, dtype, &view, estimator, 0, ROUGH_OF_ALL);
         vf largest = columns[0];
         UNROLL(16)
         for (size_t v = 0; v < LINE_VECTORS; v++, group += VEC_LANES) {
@@ -130,31 +137,58 @@ VEC_INLINE float find_maxima(tkp_dtype dtype, struct job *job, float *groups, si
         maxima[tile] = vf_largest(largest);
         best = vf_max(best, largest);
     }
+    if (total)
+        total->sum = vf_sum(sum.sum);
     pad_list(maxima, row->tiles, -INFINITY);
-    return VEC_MAX_KEEPS_NAN || vm_lanes(numbers) == ALL_LANES ? vf_largest(best) : NAN;
+    return VEC_MAX_KEEPS_NAN || vm_lanes(numbers) == ALL_LANES ? vf_largest(best)
+                                                               : immediate_float(NAN);
 }
 
 OUT_OF_LINE static float narrow_row_maxima(struct job *job, float *groups, size_t group_count) {
     return stored_dtype(&job->row) == TKP_FLOAT16
-               ? find_maxima(TKP_FLOAT16, job, groups, group_count)
-               : find_maxima(TKP_BFLOAT16, job, groups, group_count);
+               ? find_maxima(TKP_FLOAT16, job, groups, group_count, NULL)
+               : find_maxima(TKP_BFLOAT16, job, groups, group_count, NULL);
 }
 
 HOT float PER_ISA(tkp_stored_maxima)(struct job *job, float *groups, size_t group_count) {
-    return stored_dtype(&job->row) == TKP_FLOAT32
-               ? find_maxima(TKP_FLOAT32, job, groups, group_count)
+    return USUALLY(stored_dtype(&job->row) == TKP_FLOAT32)
+               ? find_maxima(TKP_FLOAT32, job, groups, group_count, NULL)
                : narrow_row_maxima(job, groups, group_count);
 }
 
 OUT_OF_LINE static float edited_maxima(struct job *job, float *groups, size_t group_count) {
     const struct row *row = &job->row;
-    float best = needs_mask_in_view(row) ? find_maxima(MASKED, job, groups, group_count) : NAN;
-    return isnan(best) ? find_maxima(EDITED, job, groups, group_count) : best;
+    float best =
+        needs_mask_in_view(row) ? find_maxima(MASKED, job, groups, group_count, NULL) : NAN;
+    return isnan(best) ? find_maxima(EDITED, job, groups, group_count, NULL) : best;
 }
 
 HOT float PER_ISA(tkp_find_maxima)(struct job *job, float *groups, size_t group_count) {
     return (job->row.dtype == EDITED ? edited_maxima : PER_ISA(tkp_stored_maxima))(job, groups,
                                                                                    group_count);
+}
+
+VEC_INLINE float maxima_and_total(tkp_dtype dtype, struct job *job, struct rough_total *total) {
+    struct rough_total own = *total;
+    float best = find_maxima(dtype, job, job->near.groups, LINE_SIZE, &own);
+    total->sum = own.sum;
+    return best;
+}
+
+OUT_OF_LINE static float total_of_any_row(struct job *job, struct rough_total *total) {
+    const struct row *row = &job->row;
+    float best = needs_mask_in_view(row) ? maxima_and_total(MASKED, job, total) : NAN;
+    return isnan(best) ? WITH_DTYPE(row->dtype, maxima_and_total, job, total) : best;
+}
+
+HOT_TOP_P float PER_ISA(tkp_find_total)(struct job *job, float inverse_temperature,
+                                        struct rough_total *total) {
+    enum { GUESSED_LINES = 4 };
+    float *sample = job->near.groups;
+    size_t size = PER_ISA(tkp_take_sample)(&job->row, GUESSED_LINES, sample);
+    total->guess = (struct weighing){largest_of(sample, size), inverse_temperature};
+    return USUALLY(job->row.dtype == TKP_FLOAT32) ? maxima_and_total(TKP_FLOAT32, job, total)
+                                                  : total_of_any_row(job, total);
 }
 
 /* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio.

@@ -1,29 +1,34 @@
+#include "kernels/lanes.h"
 #include "kernels/primitives/primitives.h"
 
 DECLARE_SECTION(hot);
-DECLARE_SECTION(hot_list);
+DECLARE_SECTION(hot_cuts);
 DECLARE_SECTION(hot_top_p);
 DECLARE_SECTION(hot_edits);
+DECLARE_SECTION(hot_patches);
 
 const struct primitives PER_ISA(tkp_primitives) = {
     .code = {SECTION_RANGE(hot),
-             SECTION_RANGE(hot_list),
+             SECTION_RANGE(hot_cuts),
              SECTION_RANGE(hot_top_p),
              SECTION_RANGE(hot_edits),
-             {(const char *)&tkp_lane_tables, VEC_LANES == 8
-                                                  ? (const char *)(&tkp_lane_tables + 1)
-                                                  : (const char *)tkp_lane_tables.orders},
+             SECTION_RANGE(hot_patches),
+             {(const char *)tkp_lane_orders,
+              (const char *)tkp_lane_orders + (VEC_LANES == 8 ? sizeof tkp_lane_orders : 0)},
              (void (*)(void))VEC_EXP},
     .open_row = PER_ISA(tkp_open_row),
     .edit_row = PER_ISA(tkp_edit_row),
     .patch_above = PER_ISA(tkp_patch_above),
+    .edit_few = PER_ISA(tkp_edit_few),
     .patch_records = PER_ISA(tkp_patch_records),
     .find_maxima = PER_ISA(tkp_find_maxima),
     .stored_maxima = PER_ISA(tkp_stored_maxima),
+    .find_total = PER_ISA(tkp_find_total),
     .short_top_k = PER_ISA(tkp_short_top_k),
     .short_softmax = PER_ISA(tkp_short_softmax),
     .take_sample = PER_ISA(tkp_take_sample),
     .collect = PER_ISA(tkp_collect),
+    .collect_few = PER_ISA(tkp_collect_few),
     .floor_of_best = PER_ISA(tkp_floor_of_best),
     .cut_by_count = PER_ISA(tkp_cut_by_count),
     .cut_by_mass = PER_ISA(tkp_cut_by_mass),
@@ -34,6 +39,8 @@ const struct primitives PER_ISA(tkp_primitives) = {
     .rank_first = PER_ISA(tkp_rank_first),
     .weigh = PER_ISA(tkp_weigh),
     .mass_in_tiles = PER_ISA(tkp_mass_in_tiles),
+    .unlisted_mass = PER_ISA(tkp_unlisted_mass),
+    .draw_from_few = PER_ISA(tkp_draw_from_few),
     .draw_from_list = PER_ISA(tkp_draw_from_list),
     .draw_holds = PER_ISA(tkp_draw_holds),
     .draw_from_row = PER_ISA(tkp_draw_from_row),

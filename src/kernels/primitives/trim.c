@@ -21,7 +21,7 @@ VEC_INLINE unsigned ties_that_stay(struct tie_window *window, unsigned ties) {
     return stay;
 }
 
-HOT_LIST void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
+HOT_CUTS void PER_ISA(tkp_trim)(struct tokens *tokens, struct cut cut, tkp_ties ties) {
     if (cut.count == tokens->count)
         return;
     struct tokens list = *tokens;

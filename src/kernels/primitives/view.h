@@ -24,7 +24,7 @@ VEC_INLINE void allowed_in_tile(tkp_bitmask allowed, size_t lead, size_t tile,
     /* The lead is less than a word, and comes from the word before. */
     uint32_t padded[TILE_WORDS + 1];
     const uint32_t *from = padded;
-    if (__builtin_expect(tile > 0 && first + TILE_WORDS <= allowed.count, 1)) {
+    if (USUALLY(tile > 0 && first + TILE_WORDS <= allowed.count)) {
         from = words + first - 1;
     } else if (first > allowed.count) {
         memset(padded, 0, sizeof padded);

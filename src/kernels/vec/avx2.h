@@ -1,4 +1,6 @@
 /* AVX2 with FMA and F16C. scalar.h defines the operations. */
+#include "kernels/lanes.h"
+
 #include <immintrin.h>
 #include <sleef.h>
 
@@ -9,7 +11,11 @@ typedef float vf __attribute__((vector_size(32)));
 typedef uint32_t vu __attribute__((vector_size(32)));
 typedef __m256 vm;
 
-VEC_INLINE vf vf_splat(float value) { return _mm256_set1_ps(value); }
+VEC_INLINE vf vf_splat(float value) { return _mm256_set1_ps(immediate_float(value)); }
+
+VEC_INLINE vu vu_lane_numbers(void) {
+    return (vu)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)immediate_bits(0x0706050403020100)));
+}
 
 VEC_INLINE vf vf_loaded_once(vf value) {
     __asm__("" : "+x"(value));
@@ -60,6 +66,7 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value);
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
+VEC_INLINE vm vu_equal(vu a, vu b) { return (vm)_mm256_cmpeq_epi32((__m256i)a, (__m256i)b); }
 VEC_INLINE vu vu_min(vu a, vu b) { return (vu)_mm256_min_epu32((__m256i)a, (__m256i)b); }
 VEC_INLINE vu vu_max(vu a, vu b) { return (vu)_mm256_max_epu32((__m256i)a, (__m256i)b); }
 
@@ -72,8 +79,7 @@ VEC_INLINE vu vu_permute(vu value, vu lanes) {
 }
 
 VEC_INLINE vf vf_compressed(unsigned lanes, vf value) {
-    vu order = (vu)_mm256_set1_epi32((int)tkp_lane_tables.orders[lanes]) >>
-               (vu){0, 4, 8, 12, 16, 20, 24, 28};
+    vu order = (vu)_mm256_set1_epi32((int)tkp_lane_orders[lanes]) >> (vu_lane_numbers() << 2);
     return _mm256_permutevar8x32_ps(value, (__m256i)order);
 }
 

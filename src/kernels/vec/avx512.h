@@ -9,7 +9,16 @@ typedef float vf __attribute__((vector_size(64)));
 typedef uint32_t vu __attribute__((vector_size(64)));
 typedef __mmask16 vm;
 
-VEC_INLINE vf vf_splat(float value) { return _mm512_set1_ps(value); }
+VEC_INLINE vf vf_splat(float value) {
+    uint32_t bits = tkp_float_bits(value);
+    return __builtin_constant_p(bits) && bits ? (vf)_mm512_set1_epi32((int)immediate_bits(bits))
+                                              : (vf)_mm512_set1_ps(value);
+}
+
+VEC_INLINE vu vu_lane_numbers(void) {
+    return (vu)_mm512_cvtepu8_epi32(_mm_set_epi64x((int64_t)immediate_bits(0x0F0E0D0C0B0A0908),
+                                                   (int64_t)immediate_bits(0x0706050403020100)));
+}
 
 VEC_INLINE vf vf_loaded_once(vf value) {
     __asm__("" : "+v"(value));
@@ -57,7 +66,7 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) {
 }
 
 VEC_INLINE vu vu_increment(vm mask, vu counts) {
-    return (vu)_mm512_mask_add_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(1));
+    return (vu)_mm512_mask_sub_epi32((__m512i)counts, mask, (__m512i)counts, _mm512_set1_epi32(-1));
 }
 
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
@@ -65,6 +74,7 @@ VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
                                     _mm512_set1_epi32((int)bits));
 }
 
+VEC_INLINE vm vu_equal(vu a, vu b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
 VEC_INLINE vu vu_min(vu a, vu b) { return (vu)_mm512_min_epu32((__m512i)a, (__m512i)b); }
 VEC_INLINE vu vu_max(vu a, vu b) { return (vu)_mm512_max_epu32((__m512i)a, (__m512i)b); }
 

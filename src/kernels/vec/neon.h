@@ -9,7 +9,8 @@ typedef float32x4_t vf;
 typedef uint32x4_t vu;
 typedef uint32x4_t vm;
 
-VEC_INLINE vf vf_splat(float value) { return vdupq_n_f32(value); }
+VEC_INLINE vf vf_splat(float value) { return vdupq_n_f32(immediate_float(value)); }
+VEC_INLINE vu vu_lane_numbers(void) { return (vu){0, 1, 2, 3}; }
 VEC_INLINE vf vf_loaded_once(vf value) { return value; }
 
 VEC_INLINE vf vf_of_integers(vu value) { return vcvtq_f32_u32(value); }
@@ -57,6 +58,7 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return (vf)(mask & (vu)value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
 
+VEC_INLINE vm vu_equal(vu a, vu b) { return vceqq_u32(a, b); }
 VEC_INLINE vu vu_min(vu a, vu b) { return vminq_u32(a, b); }
 VEC_INLINE vu vu_max(vu a, vu b) { return vmaxq_u32(a, b); }
 

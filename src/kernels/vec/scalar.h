@@ -8,6 +8,7 @@ typedef uint32_t vu; /* integer lanes */
 typedef bool vm;     /* a truth value for each lane */
 
 VEC_INLINE vf vf_splat(float value) { return value; }
+VEC_INLINE vu vu_lane_numbers(void) { return 0; }
 VEC_INLINE vf vf_of_integers(vu value) { return (float)(int32_t)value; } /* below 2^31 */
 VEC_INLINE vf vf_load_f16(const uint16_t *from) { return tkp_f16_to_float(*from); }
 VEC_INLINE vf vf_load_bf16(const uint16_t *from) { return tkp_bf16_to_float(*from); }
@@ -60,6 +61,7 @@ VEC_INLINE vf vf_or_zero(vm mask, vf value) { return mask ? value : 0; }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts + mask; }
 VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | (bits & (0U - mask)); }
 
+VEC_INLINE vm vu_equal(vu a, vu b) { return a == b; }
 VEC_INLINE vu vu_min(vu a, vu b) { return a < b ? a : b; }
 VEC_INLINE vu vu_max(vu a, vu b) { return a > b ? a : b; }
 VEC_INLINE vu vu_max_or_min(vm takes_max, vu a, vu b) { return (a > b) == takes_max ? a : b; }

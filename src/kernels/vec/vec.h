@@ -4,10 +4,9 @@
 #ifndef TKP_VEC_H
 #define TKP_VEC_H
 
-#include "kernels/half.h"
-#include "kernels/lanes.h"
+#include "kernels/immediate.h"
 
-#define VEC_INLINE static inline __attribute__((always_inline))
+#define VEC_INLINE ALWAYS_INLINE
 
 #include VEC_HEADER
 
@@ -53,8 +52,6 @@ VEC_INLINE vf vf_from_bits(vu bits) {
 }
 
 VEC_INLINE vu vu_zero(void) { return vf_bits(vf_splat(0)); }
-
-VEC_INLINE vu vu_lane_numbers(void) { return vu_load(tkp_lane_tables.numbers); }
 
 /* These write the chosen lanes side by side, but need room for a whole vector. */
 VEC_INLINE void vf_compress(float *to, unsigned lanes, vf value) {
