@@ -3,7 +3,7 @@
 #define TKP_ARGUMENTS_H
 
 #include "core/parameters.h"
-#include "kernels/hot.h"
+#include "kernels/hints.h"
 
 #include <string.h>
 

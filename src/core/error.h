@@ -1,7 +1,9 @@
 #ifndef TKP_ERROR_H
 #define TKP_ERROR_H
 
-#include "kernels/hot.h"
+#include "kernels/hints.h"
+
+#include <topkp.h>
 
 #define NO_ROW (-1)
 

@@ -20,9 +20,6 @@ ISA_LIST(DECLARE_ISA_CODE)
 /* About the size of SLEEF's exp. */
 #define EXP_BYTES (5 * CACHE_LINE)
 
-/* A larger k may well collect more than FEW_TOKENS. */
-#define MOST_K_OF_FEW ((int64_t)FEW_TOKENS * 3 / 4)
-
 HOT static void touch_lines(struct memory_range range) {
 #pragma GCC unroll 1
     for (const char *line = range.start; line < range.end; line += CACHE_LINE)
@@ -32,9 +29,10 @@ HOT static void touch_lines(struct memory_range range) {
 /* For code of up to two pages' length, which may lie on three. */
 ALWAYS_INLINE void touch_pages(struct memory_range code) {
     if (CAN_READ_CODE) {
+        size_t size = immediate_bits((uintptr_t)code.end - (uintptr_t)code.start);
         touch(code.start);
-        touch(code.start + (code.end - code.start) / 2);
-        touch(code.end - 1);
+        touch(code.start + size / 2);
+        touch(code.start + (size - 1));
     }
 }
 
@@ -110,6 +108,6 @@ HOT void tkp_warm_up(const tkp_context *context, const tkp_batch *batch, const t
         touch_lines(code->edits);
         patches = !has_k || !edit_few_can_do(params);
     }
-    if (RARELY(top_p || patches || params->top_k > MOST_K_OF_FEW || purpose == TO_LIST))
+    if (RARELY(top_p || patches || params->top_k > (int64_t)context->ops.most_k_of_few || purpose == TO_LIST))
         fetch_cuts(context, vocab, top_p, patches);
 }

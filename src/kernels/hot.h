@@ -51,15 +51,7 @@ struct memory_range {
 #define HOT_EDITS IN_SECTION(hot_edits) /* runs for a row with edits */
 #define HOT_PATCHES IN_SECTION(hot_patches) /* runs where edit_few() will not do */
 
-/* With no history of a branch, the processor guesses that it is not taken. So hot code says which
- * way is the everyday one, and the compiler lays that out straight. */
-#define USUALLY(condition) __builtin_expect(!!(condition), 1)
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
-
-/* Keeps a rarer case out of the hot function that calls it. */
-#define OUT_OF_LINE __attribute__((noinline))
-
-/* Loads a byte of each line. A prefetch would not do: one is dropped while its page is not yet
+/* Loads a byte. A prefetch would not do: one is dropped while its page is not yet
  * translated, and after a model's pass none is. */
 static inline void touch(const void *byte) { (void)*(const volatile char *)byte; }
 

@@ -6,8 +6,7 @@
 #define TKP_IMMEDIATE_H
 
 #include "kernels/half.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "kernels/hints.h"
 
 /* Hides the value from the compiler, which must then build it in a general register. */
 ALWAYS_INLINE uint64_t immediate_bits(uint64_t bits) {

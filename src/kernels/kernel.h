@@ -138,6 +138,7 @@ struct hot_code {
  * primitives/primitives.h describes them. */
 struct primitives {
     struct hot_code code;
+    size_t most_k_of_few; /* a larger k may well be too many for collect_few() */
     void (*open_row)(struct row *row, const void *logits, tkp_dtype dtype, size_t vocab);
     void (*edit_row)(struct job *job, const tkp_params *params);
     void (*patch_above)(struct job *job, float floor);
@@ -235,7 +236,7 @@ static inline float best_of_row(struct job *job) {
 
 /* collect(), after find_maxima(), where the list may well be short. */
 static inline tkp_status collect_above(struct job *job, float floor, size_t enough) {
-    bool is_long = RARELY(enough > FEW_TOKENS) && enough < job->row.vocab;
+    bool is_long = RARELY(enough > job->ops->most_k_of_few) && enough < job->row.vocab;
     return USUALLY(!is_long) && USUALLY(job->row.dtype != EDITED) &&
                    USUALLY(job->ops->collect_few(job, floor))
                ? TKP_OK

@@ -6,7 +6,6 @@
 #define TKP_ROW_H
 
 #include "kernels/edits.h"
-#include "kernels/hot.h"
 
 union edge {
     float wide[TILE_SIZE];

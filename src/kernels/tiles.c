@@ -85,7 +85,7 @@ HOT_EDITS static bool top_k_unpatched(struct job *job, size_t k) {
         return false;
     while (rank < group_count) {
         float floor = job->ops->floor_of_best(job, groups, group_count, rank, rank / 8);
-        bool are_few = USUALLY(rank < FEW_TOKENS) && USUALLY(edit_few_can_do(job->edits.params)) &&
+        bool are_few = USUALLY(rank <= job->ops->most_k_of_few) && USUALLY(edit_few_can_do(job->edits.params)) &&
                        USUALLY(job->ops->edit_few(job, floor));
         if (!are_few && !collect_patched(job, floor, k))
             return false;

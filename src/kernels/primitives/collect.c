@@ -240,9 +240,8 @@ HOT_CUTS tkp_status PER_ISA(tkp_collect)(struct job *job, const float *maxima, f
     return !maxima && holds_nan(tokens, checked) ? TKP_ERROR_ROW_NAN : TKP_OK;
 }
 
-/* The same three steps in one chunk. Only a list that counting can rank fits the near arrays. */
+/* The same three steps in one chunk. */
 VEC_INLINE bool collect_few(tkp_dtype dtype, struct job *job, float floor) {
-    const size_t most = smaller(FEW_TOKENS, SHORT_LIST);
     struct tiling tiling = tiling_of(&job->row, dtype);
     const float *maxima = job->maxima;
     if (!maxima)
@@ -250,8 +249,8 @@ VEC_INLINE bool collect_few(tkp_dtype dtype, struct job *job, float floor) {
     uint32_t tiles[FEW_TOKENS + LINE_SIZE];
     uint32_t lines[FEW_TOKENS + TILE_LINES];
     size_t next = 0;
-    size_t tile_count = sift_tiles(job->row.tiles, maxima, vf_splat(floor), most + 1, &next, tiles);
-    if (RARELY(tile_count > most))
+    size_t tile_count = sift_tiles(job->row.tiles, maxima, vf_splat(floor), FEW_LISTED + 1, &next, tiles);
+    if (RARELY(tile_count > FEW_LISTED))
         return false;
     uint16_t bits[FEW_TOKENS];
     UNROLL(1)
@@ -260,14 +259,12 @@ VEC_INLINE bool collect_few(tkp_dtype dtype, struct job *job, float floor) {
         bits[i] = (uint16_t)lines_with_hits(dtype, &view, vf_splat(floor));
     }
     size_t line_count = 0;
-    UNROLL(1)
-    for (size_t i = 0; i < tile_count && line_count <= most; i++)
+    for (size_t i = 0; i < tile_count && line_count <= FEW_LISTED; i++)
         line_count = append_numbers(lines, line_count, tiles[i] * TILE_LINES, bits[i]);
     struct tokens to = {.logits = job->near.logits, .ids = job->near.ids};
-    UNROLL(1)
-    for (size_t i = 0; i < line_count && to.count <= most; i++)
+    for (size_t i = 0; i < line_count && to.count <= FEW_LISTED; i++)
         to.count = collect_listed(dtype, tiling, lines + i, 1, vf_splat(floor), to);
-    if (RARELY(to.count > most))
+    if (RARELY(to.count > FEW_LISTED))
         return false;
     clear_tokens(job);
     job->tokens.logits = to.logits;

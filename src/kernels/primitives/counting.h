@@ -8,6 +8,9 @@
  * the cache, but in an engine it is not. */
 #define SHORT_LIST ((size_t)(VEC_LANES > 1 ? 12 * VEC_LANES + 32 : 24))
 
+/* The longest list in the near arrays, which leave no room for any other way to rank it. */
+#define FEW_LISTED (SHORT_LIST < FEW_TOKENS ? SHORT_LIST : FEW_TOKENS)
+
 /* Reads on to a whole vector. */
 VEC_INLINE float largest_of(const float *values, size_t count) {
     vf largest = vf_splat(-INFINITY);

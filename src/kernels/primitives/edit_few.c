@@ -39,7 +39,6 @@ HOT_EDITS bool PER_ISA(tkp_edit_few)(struct job *job, float floor) {
     }
     if (RARELY(take_penalties(list.logits, tallies, list.count, params)))
         return false;
-    UNROLL(1)
     for (size_t i = 0; RARELY(job->edits.allowed.words) && i < list.count; i++)
         list.logits[i] = is_allowed(job->edits.allowed, list.ids[i]) ? list.logits[i]
                                                                      : immediate_float(-INFINITY);

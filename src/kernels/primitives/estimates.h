@@ -45,6 +45,11 @@ VEC_INLINE vf multiply_add(vf a, vf b, vf c, bool fused) {
  * of steps fills the processor's queues and leaves half of the arithmetic units idle. */
 #define ABREAST ((size_t)(VEC_LANES == 16 ? 8 : 4))
 
+/* A long loop is short of registers, and does better to read its constants from the pool. */
+VEC_INLINE vf constant_for(size_t vectors, float value) {
+    return vectors == 1 ? vf_splat(value) : vf_splat(0) + value;
+}
+
 /* Turns up to ABREAST vectors of distances below the best into weights: that whole power of two,
  * times the minimax polynomial of degree 5 for the rest, among those that give the best token
  * exactly 1. With `fused`, the bits are the same on every instruction set. */
@@ -58,19 +63,19 @@ VEC_INLINE void polynomial_weights(vf *values, size_t count, struct estimator es
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
         values[i] = vf_max(values[i], vf_splat(immediate_float(least_power) / estimator.slope));
-        biased[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS), fused);
+        biased[i] = multiply_add(values[i], slope, constant_for(count, FINE_BIAS), fused);
     }
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
-        rest[i] = multiply_add(values[i], slope, vf_splat(FINE_BIAS) - biased[i], fused);
-        values[i] = vf_splat(terms[0]);
+        rest[i] = multiply_add(values[i], slope, constant_for(count, FINE_BIAS) - biased[i], fused);
+        values[i] = constant_for(count, terms[0]);
     }
     UNROLL(16)
     for (size_t term = 1; term < sizeof terms / sizeof *terms; term++) {
         UNROLL(16)
         for (size_t i = 0; i < count; i++)
             values[i] =
-                vf_loaded_once(multiply_add(values[i], rest[i], vf_splat(terms[term]), fused));
+                vf_loaded_once(multiply_add(values[i], rest[i], constant_for(count, terms[term]), fused));
     }
     UNROLL(16)
     for (size_t i = 0; i < count; i++)

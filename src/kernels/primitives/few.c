@@ -58,7 +58,6 @@ VEC_INLINE size_t count_kept(float *ranked, size_t count, const struct filters *
     }
     if (filters->has_min_p) {
         float floor = floor_from_best(ranked[0], filters->min_p_offset);
-        UNROLL(1)
         while (kept > 1 && ranked[kept - 1] < floor)
             kept--;
     }
@@ -70,7 +69,7 @@ HOT size_t PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *fil
                                       float inverse_temperature, double uniform) {
     float *logits = job->tokens.logits;
     size_t count = job->tokens.count;
-    if (RARELY(count > smaller(FEW_TOKENS, SHORT_LIST)) || RARELY(count < filters->min_keep) ||
+    if (RARELY(count > FEW_LISTED) || RARELY(count < filters->min_keep) ||
         RARELY(job->tokens.ranked))
         return IN_DOUBT;
     size_t room = (count / LINE_SIZE + 2) * LINE_SIZE;

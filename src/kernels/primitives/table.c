@@ -1,5 +1,5 @@
 #include "kernels/lanes.h"
-#include "kernels/primitives/primitives.h"
+#include "kernels/primitives/counting.h"
 
 DECLARE_SECTION(hot);
 DECLARE_SECTION(hot_cuts);
@@ -16,6 +16,7 @@ const struct primitives PER_ISA(tkp_primitives) = {
              {(const char *)tkp_lane_orders,
               (const char *)tkp_lane_orders + (VEC_LANES == 8 ? sizeof tkp_lane_orders : 0)},
              (void (*)(void))VEC_EXP},
+    .most_k_of_few = FEW_LISTED * 3 / 4,
     .open_row = PER_ISA(tkp_open_row),
     .edit_row = PER_ISA(tkp_edit_row),
     .patch_above = PER_ISA(tkp_patch_above),
