@@ -3,6 +3,12 @@
 
 #include "kernels/hot.h"
 
+/* A sampler's two pointers lead to our state, which starts with the interface, and to the library's
+ * context. The raw call can then wait for both at once. */
+static struct state *state_of(const struct llama_sampler *sampler) {
+    return (struct state *)sampler->iface;
+}
+
 static const char *name(const struct llama_sampler *sampler) {
     (void)sampler;
     return "topkp";
@@ -15,7 +21,7 @@ static void end_step(struct state *state) {
 }
 
 static const tkp_logprobs *asked_logprobs(const struct state *state) {
-    return state->logprobs.width > 0 ? &state->logprobs : NULL;
+    return RARELY(state->logprobs.width > 0) ? &state->logprobs : NULL;
 }
 
 static void keep_error(struct state *state, const tkp_error *error) {
@@ -39,12 +45,12 @@ HOT static tkp_status remember(struct state *state, llama_token token, tkp_error
 
 static void accept(struct llama_sampler *sampler, llama_token token) {
     tkp_error error;
-    if (remember(sampler->ctx, token, &error) != TKP_OK)
-        keep_error(sampler->ctx, &error);
+    if (remember(state_of(sampler), token, &error) != TKP_OK)
+        keep_error(state_of(sampler), &error);
 }
 
 static void apply(struct llama_sampler *sampler, llama_token_data_array *records) {
-    struct state *state = sampler->ctx;
+    struct state *state = state_of(sampler);
     struct step step = {state->context,        &state->params,  state->uniform,
                         asked_logprobs(state), &state->scratch, records};
     tkp_error error;
@@ -56,9 +62,9 @@ static void apply(struct llama_sampler *sampler, llama_token_data_array *records
     end_step(state);
 }
 
-static void reset(struct llama_sampler *sampler) { tkp_llama_reset_state(sampler->ctx); }
+static void reset(struct llama_sampler *sampler) { tkp_llama_reset_state(state_of(sampler)); }
 
-static void release(struct llama_sampler *sampler) { tkp_llama_free_state(sampler->ctx); }
+static void release(struct llama_sampler *sampler) { tkp_llama_free_state(state_of(sampler)); }
 
 static struct llama_sampler *clone(const struct llama_sampler *sampler);
 
@@ -69,13 +75,15 @@ static const struct llama_sampler_i interface = {.name = name,
                                                  .clone = clone,
                                                  .free = release};
 
-/* llama.cpp takes a pointer that is not const, but never writes through it. */
 static struct llama_sampler *wrap(struct state *state) {
-    return state ? llama_sampler_init((struct llama_sampler_i *)&interface, state) : NULL;
+    if (!state)
+        return NULL;
+    state->interface = interface;
+    return llama_sampler_init(&state->interface, state->context);
 }
 
 static struct llama_sampler *clone(const struct llama_sampler *sampler) {
-    return wrap(tkp_llama_clone_state(sampler->ctx));
+    return wrap(tkp_llama_clone_state(state_of(sampler)));
 }
 
 struct llama_sampler *tkp_llama_sampler_init_ext(const tkp_params *params,
@@ -91,7 +99,7 @@ struct llama_sampler *tkp_llama_sampler_init(const tkp_params *params, uint32_t 
 }
 
 static bool is_ours(const struct llama_sampler *sampler) {
-    return USUALLY(sampler) && USUALLY(sampler->iface == &interface);
+    return USUALLY(sampler) && USUALLY(sampler->iface->name == name);
 }
 
 static tkp_status refuse_sampler(tkp_error *error) {
@@ -105,12 +113,12 @@ HOT static llama_token draw(struct llama_sampler *sampler, const float *logits, 
         refuse_sampler(error);
         return LLAMA_TOKEN_NULL;
     }
-    struct state *state = sampler->ctx;
+    struct state *state = state_of(sampler);
     tkp_batch row = {.logits = logits, .rows = 1, .vocab = vocab};
     llama_token token = LLAMA_TOKEN_NULL;
     if (RARELY(allowed))
         state->params.allowed = *allowed;
-    if (RARELY(tkp_sample_logprobs(state->context, &row, &state->params, 1, &state->uniform, &token,
+    if (RARELY(tkp_sample_logprobs(sampler->ctx, &row, &state->params, 1, &state->uniform, &token,
                                    asked_logprobs(state), error) != TKP_OK))
         tkp_llama_clear_logprobs(state);
     state->params.allowed = (tkp_bitmask){NULL, 0};
@@ -125,8 +133,11 @@ HOT llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logit
 
 HOT llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *logits, size_t vocab,
                                  tkp_error *error) {
+    if (USUALLY(sampler))
+        touch(sampler);
+    touch_hot_code();
     llama_token token = draw(sampler, logits, vocab, NULL, error);
-    if (RARELY(token == LLAMA_TOKEN_NULL) || RARELY(remember(sampler->ctx, token, error) != TKP_OK))
+    if (RARELY(token == LLAMA_TOKEN_NULL) || RARELY(remember(state_of(sampler), token, error) != TKP_OK))
         return LLAMA_TOKEN_NULL;
     return token;
 }
@@ -135,7 +146,7 @@ HOT llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *log
  * is given, it takes the error of the first one that has any, and all are cleared. */
 static struct state *search(struct llama_sampler *sampler, tkp_error *first_error) {
     if (is_ours(sampler)) {
-        struct state *state = sampler->ctx;
+        struct state *state = state_of(sampler);
         if (first_error && first_error->status == TKP_OK)
             *first_error = state->first_error;
         if (first_error)

@@ -14,6 +14,7 @@ struct window {
 
 /* The raw call's members come first, since the model has pushed every cache line out. */
 struct state {
+    struct llama_sampler_i interface;
     tkp_context *context;
     double uniform; /* for the coming step */
     uint64_t step;

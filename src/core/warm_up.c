@@ -3,7 +3,6 @@
 #include "core/filters.h"
 #include "kernels/kernel_list.h"
 
-DECLARE_SECTION(hot);
 DECLARE_SECTION(hot_cuts);
 DECLARE_SECTION(hot_edits);
 
@@ -20,11 +19,7 @@ ISA_LIST(DECLARE_ISA_CODE)
 /* About the size of SLEEF's exp. */
 #define EXP_BYTES (5 * CACHE_LINE)
 
-HOT static void touch_lines(struct memory_range range) {
-#pragma GCC unroll 1
-    for (const char *line = range.start; line < range.end; line += CACHE_LINE)
-        touch(line);
-}
+HOT static void touch_lines(struct memory_range range) { touch_range(range); }
 
 /* For code of up to two pages' length, which may lie on three. */
 ALWAYS_INLINE void touch_pages(struct memory_range code) {

@@ -55,6 +55,17 @@ struct memory_range {
  * translated, and after a model's pass none is. */
 static inline void touch(const void *byte) { (void)*(const volatile char *)byte; }
 
+ALWAYS_INLINE void touch_range(struct memory_range range) {
+#pragma GCC unroll 1
+    for (const char *line = range.start; line < range.end; line += CACHE_LINE)
+        touch(line);
+}
+
+DECLARE_SECTION(hot);
+
+/* The first thing for an exported function to do: even the next call would be a wait. */
+ALWAYS_INLINE void touch_hot_code(void) { touch_range((struct memory_range)SECTION_RANGE(hot)); }
+
 /* `address` may lie outside any object, since a prefetch never faults. */
 #define PREFETCH(address, locality)                                                                \
     __builtin_prefetch((const void *)(address), 0, locality) /* NOLINT(performance-no-int-to-ptr)  \
