@@ -133,9 +133,10 @@ HOT llama_token tkp_llama_draw(struct llama_sampler *sampler, const float *logit
 
 HOT llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *logits, size_t vocab,
                                  tkp_error *error) {
+    /* Before anything else, since even a call would be a wait for memory. */
     if (USUALLY(sampler))
         touch(sampler);
-    touch_hot_code();
+    TOUCH_SECTION(hot);
     llama_token token = draw(sampler, logits, vocab, NULL, error);
     if (RARELY(token == LLAMA_TOKEN_NULL) || RARELY(remember(state_of(sampler), token, error) != TKP_OK))
         return LLAMA_TOKEN_NULL;

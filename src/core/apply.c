@@ -29,7 +29,7 @@ static tkp_status apply_row(const tkp_context *context, struct job *job, size_t 
 
 tkp_status tkp_apply(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                      size_t params_count, void *out, ptrdiff_t out_stride, tkp_error *error) {
-    warm_up(context, batch, params, params_count, TO_LIST);
+    warm_up(context, batch);
     struct apply_call call;
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
-static tkp_status check_count(size_t rows, const void *values, size_t count, const char *name,
-                              tkp_error *error) {
-    if (count != 1 && count != rows)
+ALWAYS_INLINE tkp_status check_count(size_t rows, const void *values, size_t count,
+                                     const char *name, tkp_error *error) {
+    if (RARELY(count != 1) && count != rows)
         return BAD_ARGUMENT(error, "%s has %zu values, but needs 1, or one for each of %zu rows",
                             name, count, rows);
     return count > 0 ? need(values, name, error) : TKP_OK;
@@ -51,13 +51,13 @@ HOT tkp_status tkp_check_params(size_t rows, size_t vocab, const tkp_params *par
     return tkp_check_row_params(params, vocab, 0, error);
 }
 
-tkp_status tkp_check_k(const tkp_batch *batch, const int64_t *k, size_t count, size_t width,
-                       tkp_error *error) {
+HOT_RANK tkp_status tkp_check_k(const tkp_batch *batch, const int64_t *k, size_t count,
+                                size_t width, tkp_error *error) {
     TRY(check_count(batch->rows, k, count, "k", error));
     for (size_t row = 0; row < count; row++) {
-        if (k[row] < 1)
+        if (RARELY(k[row] < 1))
             return OUT_OF_RANGE(error, row, "k must be at least 1, not %" PRId64, k[row]);
-        if (smaller((size_t)k[row], batch->vocab) > width)
+        if (RARELY(smaller((size_t)k[row], batch->vocab) > width))
             return FAIL_ROW(error, TKP_ERROR_ARGUMENT, (int64_t)row,
                             "k is %" PRId64 ", but the output's width is %zu", k[row], width);
     }

@@ -66,7 +66,7 @@ static tkp_status check_list(const tkp_batch *batch, const tkp_candidate_list *l
 tkp_status tkp_candidates(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                           size_t params_count, const double *uniforms,
                           const tkp_candidate_list *list, tkp_error *error) {
-    warm_up(context, batch, params, params_count, TO_LIST);
+    warm_up(context, batch);
     struct candidates_call call = {.uniforms = uniforms, .list = list};
     TRY(tkp_check_batch(context, batch, error));
     TRY(tkp_check_params(batch->rows, batch->vocab, params, params_count, &call.params, error));

@@ -51,23 +51,6 @@ HOT_CUTS struct token tkp_draw(struct job *job, struct distribution distribution
     return (struct token){(int32_t)tokens->ids[place], tokens->logits[place]};
 }
 
-/* Draws through the cut, since trimming a long list costs more than the draw. */
-HOT_CUTS static tkp_status draw_from_nucleus(const tkp_context *context, struct job *job,
-                                             const tkp_params *params, double uniform,
-                                             int32_t *token) {
-    struct tokens *tokens = &job->tokens;
-    struct cut nucleus;
-    TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(params->temperature), &uniform,
-                         &nucleus));
-    if (tokens->ranked) {
-        job->ops->trim(tokens, nucleus, TKP_TIES_EXACT);
-        *token = tkp_draw(job, of_list(job, params), uniform).id;
-    } else {
-        *token = (int32_t)tokens->ids[job->ops->draw_from_list(tokens, nucleus, uniform)];
-    }
-    return TKP_OK;
-}
-
 OUT_OF_LINE static tkp_status draw_from_whole_row(const tkp_context *context, struct job *job,
                                                   const tkp_params *params, double uniform,
                                                   int32_t *token) {
@@ -89,18 +72,19 @@ HOT_CUTS static tkp_status finish_and_draw(const tkp_context *context, struct jo
 
 HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
                                    const tkp_params *params, double uniform, int32_t *token) {
-    if (keeps_nucleus(params, job->row.vocab))
-        return draw_from_nucleus(context, job, params, uniform, token);
     if (is_whole_row(job, params))
         return draw_from_whole_row(context, job, params, uniform, token);
     struct filters rest;
-    TRY(tkp_start_list(context, job, params, &rest));
-    size_t place = 0;
-    if (USUALLY(job->tokens.count > 1) || rest.min_keep > 1)
-        place = job->ops->draw_from_few(job, &rest, inverse_of(params->temperature), uniform);
-    if (RARELY(place == IN_DOUBT))
+    struct draw draw = {
+        .uniform = uniform, .inverse_temperature = inverse_of(params->temperature), .token = -1};
+    TRY(tkp_start_list(context, job, params, &rest, &draw));
+    if (job->tokens.count == 1 && rest.min_keep == 1)
+        draw.token = (int32_t)job->tokens.ids[0];
+    if (draw.token < 0 && RARELY(!job->ops->draw_from_few(job, &rest, &draw))) {
+        fetch_cuts(job);
         return finish_and_draw(context, job, params, &rest, uniform, token);
-    *token = (int32_t)job->tokens.ids[place];
+    }
+    *token = draw.token;
     return TKP_OK;
 }
 

@@ -4,9 +4,14 @@
 
 #include "core/error.h"
 
+OUT_OF_LINE static void make_all_patches(struct job *job) {
+    fetch_parts(job, PART_PATCHES | PART_CUTS);
+    job->ops->patch_above(job, -INFINITY);
+}
+
 static void finish_edits(struct job *job) {
     if (RARELY(job->row.dtype == EDITED))
-        job->ops->patch_above(job, immediate_float(-INFINITY));
+        make_all_patches(job);
     clear_tokens(job);
 }
 
@@ -43,27 +48,19 @@ HOT static tkp_status list_at_least(const tkp_context *context, struct job *job,
     return status_of_list(job, kernel->top_k(job, k));
 }
 
-HOT_CUTS tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                                     float inverse_temperature, const double *uniform,
-                                     struct cut *nucleus) {
-    job->uniform = uniform;
-    const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, p);
-    finish_edits(job);
-    return status_of_list(job, kernel->top_p(job, p, inverse_temperature, nucleus));
-}
-
 static void keep_best(struct job *job, size_t k, tkp_ties ties) {
     if (job->tokens.count > k)
         job->ops->trim(&job->tokens, job->ops->cut_by_count(job, k), ties);
 }
 
-tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) {
+HOT_RANK tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k) {
     struct tokens *tokens = &job->tokens;
     TRY(list_at_least(context, job, k));
     if (!tokens->ranked && tokens->count > 1) {
         /* Sorting a few tokens too many is cheaper than selecting first. */
-        if (tokens->count > k + k / 4 + 2 * LINE_SIZE)
+        if (RARELY(tokens->count > k + k / 4 + 2 * LINE_SIZE))
             keep_best(job, k, TKP_TIES_EXACT);
+        fetch_parts(job, PART_RANK);
         job->ops->rank_first(job, k);
     }
     tokens->count = smaller(tokens->count, k);
@@ -132,15 +129,34 @@ static double min_p_offset(struct job *job, const tkp_params *params) {
     return filter_temperature(params) * job->log_of_min_p;
 }
 
-HOT_CUTS static tkp_status list_nucleus(const tkp_context *context, struct job *job,
-                                        const tkp_params *params) {
-    struct cut cut;
-    TRY(tkp_find_nucleus(context, job, params->top_p, inverse_of(filter_temperature(params)), NULL,
-                         &cut));
-    if (params->ties == TKP_TIES_KEEP)
-        prefer_higher_ids(job, cut.count);
+HOT_CUTS static void take_nucleus(struct job *job, struct cut nucleus, tkp_ties ties,
+                                  struct draw *draw) {
+    struct tokens *tokens = &job->tokens;
+    /* Trimming a long list costs more than drawing through the cut. */
+    if (draw && draw->is_from_nucleus && !tokens->ranked)
+        draw->token =
+            (int32_t)tokens->ids[job->ops->draw_from_list(tokens, nucleus, draw->uniform)];
+    else if (ties == TKP_TIES_KEEP)
+        prefer_higher_ids(job, nucleus.count);
     else
-        job->ops->trim(&job->tokens, cut, TKP_TIES_EXACT);
+        job->ops->trim(tokens, nucleus, TKP_TIES_EXACT);
+}
+
+HOT_TOP_P static tkp_status list_nucleus(const tkp_context *context, struct job *job,
+                                         const struct filters *rest, struct draw *draw) {
+    if (draw) {
+        draw->filters = rest;
+        draw->is_from_nucleus = !rest->has_min_p && rest->min_keep == 1 &&
+                                rest->ties == TKP_TIES_EXACT &&
+                                rest->inverse_temperature == draw->inverse_temperature;
+    }
+    job->draw = draw;
+    const struct kernel_slots *kernel = choose_kernel(context, job, TKP_SLOT_TOP_P, rest->p);
+    finish_edits(job);
+    struct cut nucleus;
+    TRY(status_of_list(job, kernel->top_p(job, rest->p, rest->inverse_temperature, &nucleus)));
+    if (!draw || draw->token < 0)
+        take_nucleus(job, nucleus, rest->ties, draw);
     return TKP_OK;
 }
 
@@ -150,26 +166,28 @@ OUT_OF_LINE static tkp_status list_short_row(struct job *job) {
 }
 
 HOT tkp_status tkp_start_list(const tkp_context *context, struct job *job, const tkp_params *params,
-                              struct filters *rest) {
+                              struct filters *rest, struct draw *draw) {
     size_t vocab = job->row.vocab;
-    bool is_greedy = params->temperature == 0;
     *rest = (struct filters){.k = 1, .min_keep = 1};
-    if (USUALLY(!is_greedy)) {
-        rest->k = effective_k(params);
-        rest->has_min_p = params->min_p > 0;
-        rest->min_p_offset = rest->has_min_p ? min_p_offset(job, params) : 0;
-        rest->min_keep = smaller((size_t)params->min_keep, vocab);
-        rest->ties = params->ties;
-    }
-    if (USUALLY(rest->k < vocab || is_greedy)) {
-        rest->has_top_p = !is_greedy && has_top_p(params);
-        rest->p = params->top_p;
-        rest->inverse_temperature = inverse_of(filter_temperature(params));
+    if (params->temperature == 0)
+        return list_at_least(context, job, 1);
+    rest->k = effective_k(params);
+    rest->p = params->top_p;
+    rest->inverse_temperature = inverse_of(filter_temperature(params));
+    rest->has_min_p = params->min_p > 0;
+    rest->min_p_offset = rest->has_min_p ? min_p_offset(job, params) : 0;
+    rest->min_keep = smaller((size_t)params->min_keep, vocab);
+    rest->ties = params->ties;
+    if (USUALLY(rest->k < vocab)) {
+        rest->has_top_p = has_top_p(params);
         /* One more usually shows that the ties have ended, which saves reading the row again. */
         return list_at_least(context, job, rest->k + (rest->ties == TKP_TIES_KEEP));
     }
-    if (has_top_p(params))
-        return list_nucleus(context, job, params);
+    if (has_top_p(params)) {
+        TOUCH_SECTION(hot_top_p);
+        fetch_parts(job, PART_TOP_P);
+        return list_nucleus(context, job, rest, draw);
+    }
     if (is_short(&job->row))
         return list_short_row(job);
     float best;
@@ -196,9 +214,9 @@ HOT_CUTS tkp_status tkp_finish_list(const tkp_context *context, struct job *job,
                                           : TKP_OK;
 }
 
-HOT_CUTS tkp_status tkp_filter(const tkp_context *context, struct job *job,
-                               const tkp_params *params) {
+HOT tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params) {
     struct filters rest;
-    TRY(tkp_start_list(context, job, params, &rest));
+    TRY(tkp_start_list(context, job, params, &rest, NULL));
+    fetch_cuts(job);
     return tkp_finish_list(context, job, &rest, INFINITY);
 }

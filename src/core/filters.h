@@ -7,8 +7,10 @@
 
 /* Comes before the filters. */
 static inline void make_edits(struct job *job, const tkp_params *params) {
-    if (RARELY(may_have_edits(params)))
+    if (RARELY(may_have_edits(params))) {
+        fetch_parts(job, PART_EDITS);
         job->ops->edit_row(job, params);
+    }
 }
 
 /* Lists the best k tokens, or all that are unmasked. */
@@ -20,9 +22,17 @@ tkp_status tkp_rank_best(const tkp_context *context, struct job *job, size_t k);
 /* Lists the kept tokens, by the two steps below. */
 tkp_status tkp_filter(const tkp_context *context, struct job *job, const tkp_params *params);
 
-/* Lists what the first filter keeps, or a little more, and says what is left to do. */
+/* Lists what the first filter keeps, or a little more, and says what is left to do. With a
+ * `draw`, top-p may find its token at once. */
 tkp_status tkp_start_list(const tkp_context *context, struct job *job, const tkp_params *params,
-                          struct filters *rest);
+                          struct filters *rest, struct draw *draw);
+
+/* Comes before tkp_finish_list(). */
+ALWAYS_INLINE void fetch_cuts(struct job *job) {
+    if (job->cold_parts)
+        TOUCH_SECTION(hot_cuts);
+    fetch_parts(job, PART_CUTS);
+}
 
 /* Kept tokens that lie more than `depth` below the best may be left out. */
 tkp_status tkp_finish_list(const tkp_context *context, struct job *job, const struct filters *rest,
@@ -36,27 +46,11 @@ static inline bool has_top_p(const tkp_params *params) {
     return params->top_p < immediate_double(1);
 }
 
-/* Whether no filter is on but perhaps top-p. */
-static inline bool has_only_top_p(const tkp_params *params, size_t vocab) {
-    return RARELY(effective_k(params) >= vocab) && params->temperature > 0 && params->min_p == 0;
-}
-
 /* Whether every filter is off, so that a list would be the whole row. */
 static inline bool keeps_all(const tkp_params *params, size_t vocab) {
-    return has_only_top_p(params, vocab) && !has_top_p(params);
+    return RARELY(effective_k(params) >= vocab) && params->temperature > 0 && params->min_p == 0 &&
+           !has_top_p(params);
 }
-
-/* Whether the kept tokens and their weights are just what tkp_find_nucleus() gives. */
-static inline bool keeps_nucleus(const tkp_params *params, size_t vocab) {
-    return has_only_top_p(params, vocab) && has_top_p(params) && params->min_keep == 1 &&
-           params->ties == TKP_TIES_EXACT &&
-           (!params->temperature_last || params->temperature == immediate_double(1));
-}
-
-/* Runs the top-p kernel, and leaves its list untrimmed. With a uniform, the cut is only sure to
- * draw the right token. */
-tkp_status tkp_find_nucleus(const tkp_context *context, struct job *job, double p,
-                            float inverse_temperature, const double *uniform, struct cut *nucleus);
 
 /* Finds the best logit and the job's maxima. */
 tkp_status tkp_survey(struct job *job, float *best);

@@ -216,5 +216,8 @@ HOT tkp_status tkp_check_row_params(const tkp_params *params, size_t vocab, int6
             return check_each(params, vocab, row, error);
         entries |= entries_in(&tkp_parameters[i], params);
     }
-    return RARELY(entries) ? check_lists(params, vocab, row, error) : TKP_OK;
+    if (USUALLY(entries == 0))
+        return TKP_OK;
+    TOUCH_SECTION(hot_edits);
+    return check_lists(params, vocab, row, error);
 }

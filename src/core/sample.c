@@ -45,7 +45,7 @@ HOT static tkp_status sample(tkp_context *context, const tkp_batch *batch, const
 HOT tkp_status tkp_sample(tkp_context *context, const tkp_batch *batch, const tkp_params *params,
                           size_t params_count, const double *uniforms, int32_t *tokens,
                           tkp_error *error) {
-    warm_up(context, batch, params, params_count, TO_DRAW);
+    warm_up(context, batch);
     return sample(context, batch, params, params_count, uniforms, tokens, NULL, error);
 }
 
@@ -53,6 +53,6 @@ HOT tkp_status tkp_sample_logprobs(tkp_context *context, const tkp_batch *batch,
                                    const tkp_params *params, size_t params_count,
                                    const double *uniforms, int32_t *tokens,
                                    const tkp_logprobs *logprobs, tkp_error *error) {
-    warm_up(context, batch, params, params_count, TO_DRAW);
+    warm_up(context, batch);
     return sample(context, batch, params, params_count, uniforms, tokens, logprobs, error);
 }

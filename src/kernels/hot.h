@@ -40,16 +40,21 @@ struct memory_range {
 #else
 #define CAN_READ_CODE false
 #define IN_SECTION(part)
-#define DECLARE_SECTION(part) struct memory_range
+#define DECLARE_SECTION(part) extern const char tkp_no_section[]
 #define SECTION_RANGE(part)                                                                        \
     { NULL, NULL }
 #endif
 
-#define HOT IN_SECTION(hot)             /* runs in every call */
-#define HOT_CUTS IN_SECTION(hot_cuts)   /* runs where a list is cut or drawn from by exact mass */
-#define HOT_TOP_P IN_SECTION(hot_top_p) /* runs in the top-p slot */
-#define HOT_EDITS IN_SECTION(hot_edits) /* runs for a row with edits */
-#define HOT_PATCHES IN_SECTION(hot_patches) /* runs where edit_few() will not do */
+/* Every call fetches the first of these on entry, and each of the others when it comes to need it.
+ */
+#define HOT IN_SECTION(hot)
+#define HOT_EDITS IN_SECTION(hot_edits)     /* for a row with edits */
+#define HOT_TOP_P IN_SECTION(hot_top_p)     /* for top-p without top-k */
+#define HOT_RANK IN_SECTION(hot_rank)       /* puts a short list in rank order */
+#define HOT_PATCHES IN_SECTION(hot_patches) /* makes and reads patches */
+#define HOT_CUTS IN_SECTION(hot_cuts)       /* for a longer list, or one cut by exact mass */
+
+enum part { PART_EDITS = 1, PART_TOP_P = 2, PART_RANK = 4, PART_PATCHES = 8, PART_CUTS = 16 };
 
 /* Loads a byte. A prefetch would not do: one is dropped while its page is not yet
  * translated, and after a model's pass none is. */
@@ -61,10 +66,12 @@ ALWAYS_INLINE void touch_range(struct memory_range range) {
         touch(line);
 }
 
-DECLARE_SECTION(hot);
-
-/* The first thing for an exported function to do: even the next call would be a wait. */
-ALWAYS_INLINE void touch_hot_code(void) { touch_range((struct memory_range)SECTION_RANGE(hot)); }
+/* Only code that calls into a section may name it, since a linker drops one that is not called. */
+#define TOUCH_SECTION(part)                                                                        \
+    do {                                                                                           \
+        DECLARE_SECTION(part);                                                                     \
+        touch_range((struct memory_range)SECTION_RANGE(part));                                     \
+    } while (0)
 
 /* `address` may lie outside any object, since a prefetch never faults. */
 #define PREFETCH(address, locality)                                                                \

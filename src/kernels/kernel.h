@@ -43,13 +43,24 @@ struct filters {
     bool has_top_p, has_min_p;
     float inverse_temperature; /* top-p's */
     double p;
+    /* The weight that top-p's total has beyond the list. If any, the list holds all that min-p
+     * keeps. */
+    float unlisted_low, unlisted_high;
     double min_p_offset; /* from the best logit down to the least that min-p keeps */
     size_t min_keep;
     tkp_ties ties;
 };
 
-/* In place of an answer that only exact mass can give. */
-#define IN_DOUBT SIZE_MAX
+/* A row of which only the token is wanted. */
+struct draw {
+    double uniform;
+    float inverse_temperature;
+    int32_t token; /* -1 until it is drawn */
+    /* For the top-p slot, which may draw the token itself. Where the draw is from the nucleus as
+     * that is weighed, any cut that draws the same token will do. */
+    const struct filters *filters;
+    bool is_from_nucleus;
+};
 
 struct job;
 
@@ -101,9 +112,8 @@ struct job {
         uint32_t *ids;
     } long_list; /* where the tokens are, unless collect_few() listed them */
     struct bucket_scale buckets;
-    /* Where top-p only has to draw: the uniform. Any cut that draws the nucleus's token will then
-     * do. */
-    const double *uniform;
+    struct draw *draw;    /* in the top-p slot; NULL where the nucleus itself is wanted */
+    unsigned cold_parts;  /* those that this call has yet to fetch */
     unsigned rough_tails; /* a bit for each recent row, set if its top-p needed a rough pass */
     /* What the last row asked for is kept, since the rules and the logarithm's code are far away.
      */
@@ -130,7 +140,7 @@ enum precision { PRECISION_ROUGH, PRECISION_FINE, PRECISION_EXACT };
 
 /* Where an instruction set's hot code lies. */
 struct hot_code {
-    struct memory_range first, cuts, top_p, edits, patches, tables;
+    struct memory_range first, tables, edits, top_p, rank, patches, cuts;
     void (*exp)(void); /* SLEEF's; not to be called */
 };
 
@@ -167,8 +177,7 @@ struct primitives {
                                     enum precision precision);
     bool (*unlisted_mass)(struct job *job, const struct rough_total *total, float best,
                           struct bracket *mass);
-    size_t (*draw_from_few)(struct job *job, const struct filters *filters,
-                            float inverse_temperature, double uniform);
+    bool (*draw_from_few)(struct job *job, const struct filters *filters, struct draw *draw);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     bool (*draw_holds)(const struct tokens *tokens, struct cut cut, double uniform, uint64_t more);
     size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
@@ -184,6 +193,14 @@ struct primitives {
 
 /* A kernel's file ends with KERNEL(name) = {.summary = ..., .top_k = ..., .top_p = ...}. */
 #define KERNEL(name) const struct kernel_slots PER_ISA(tkp_kernel_##name)
+
+void tkp_fetch_parts(struct job *job, unsigned parts);
+
+/* Fetches the code and the arrays of these parts, once in a call. */
+ALWAYS_INLINE void fetch_parts(struct job *job, unsigned parts) {
+    if (job->cold_parts & parts)
+        tkp_fetch_parts(job, parts);
+}
 
 static inline void clear_tokens(struct job *job) {
     struct tokens *tokens = &job->tokens;
@@ -237,10 +254,11 @@ static inline float best_of_row(struct job *job) {
 /* collect(), after find_maxima(), where the list may well be short. */
 static inline tkp_status collect_above(struct job *job, float floor, size_t enough) {
     bool is_long = RARELY(enough > job->ops->most_k_of_few) && enough < job->row.vocab;
-    return USUALLY(!is_long) && USUALLY(job->row.dtype != EDITED) &&
-                   USUALLY(job->ops->collect_few(job, floor))
-               ? TKP_OK
-               : job->ops->collect(job, job->maxima, floor, enough);
+    if (USUALLY(!is_long) && USUALLY(job->row.dtype != EDITED) &&
+        USUALLY(job->ops->collect_few(job, floor)))
+        return TKP_OK;
+    fetch_parts(job, PART_CUTS);
+    return job->ops->collect(job, job->maxima, floor, enough);
 }
 
 /* The status of a row with this largest logit, which is NaN if it holds one. */

@@ -11,6 +11,7 @@ kernels = [
   ['sampled', every_isa],
 ]
 
+# Built for every instruction set, as is the tiles kernel, whose second file ends the list.
 primitives = files(
   'primitives/collect.c',
   'primitives/cumsum.c',
@@ -30,6 +31,7 @@ primitives = files(
   'primitives/trim.c',
   'primitives/unpack.c',
   'primitives/write.c',
+  'tiles_top_p.c',
 )
 
 avx2_flags = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
@@ -90,7 +92,7 @@ configure_file(
 
 kernel_objects += static_library(
   'kernels',
-  ['lanes.c', 'records.c', 'table.c'],
+  ['fetch.c', 'lanes.c', 'records.c', 'table.c'],
   c_args: library_args,
   kwargs: library_options,
 ).extract_all_objects(recursive: false)

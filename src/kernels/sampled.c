@@ -7,6 +7,7 @@ tkp_status PER_ISA(tkp_sampled_top_k)(struct job *job, size_t k) {
     const struct primitives *ops = job->ops;
     size_t vocab = job->row.vocab;
     float *sample = job->scratch[1];
+    fetch_parts(job, PART_CUTS);
     /* This many lines balance the sample's cost against that of the tokens collected in vain. */
     size_t size =
         ops->take_sample(&job->row, (size_t)(cbrtf((float)k * (float)vocab) / 3) + 16, sample);

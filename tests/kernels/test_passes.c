@@ -87,6 +87,7 @@ static void test_top_p_lowers_its_floor_once(void **state) {
     struct cut nucleus;
     assert_int_equal(slots_of("sort", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &expected), TKP_OK);
     clear_tokens(job);
+    job->rough_tails = 1; /* with the true total, a light sample puts the floor too high */
     lie = too_low;
     assert_int_equal(slots_of("tiles", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &nucleus), TKP_OK);
     assert_int_equal(passes, 2);

@@ -96,8 +96,8 @@ HOT_CUTS size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct 
 
 /* More mass moves the goal on by the uniform's share of it. If it stands before the token, it moves
  * the token on by all of it. */
-HOT_TOP_P bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cut, double uniform,
-                                       uint64_t more) {
+HOT_CUTS bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cut, double uniform,
+                                      uint64_t more) {
     uint64_t into;
     uint64_t own = mass_of(tokens->weights[draw_within(tokens, cut, uniform, &into)]);
     uint64_t moved = draw_mass(uniform, more);

@@ -12,9 +12,15 @@
 #define DOUBT 0x1p-17F
 _Static_assert(SHORT_LIST <= 224 && SHORT_LIST / VEC_LANES <= 24, "the bound above holds");
 
-/* The place where the running weight passes a share of the total. Pads the logits. */
-HOT static size_t place_of_share(float *logits, size_t count, float inverse_temperature,
-                                 float share, float *sums) {
+/* Both are included. */
+struct place_range {
+    size_t first, last;
+};
+
+/* Where the running weight may pass a goal: a share of the total, and from `least` to `most` more.
+ * A place from `count` on says that it may not. Pads the logits, which `sums` may overwrite. */
+HOT static struct place_range places_of_goal(float *logits, size_t count, float inverse_temperature,
+                                             float share, float least, float most, float *sums) {
     pad_vectors(logits, count, -INFINITY, 1);
     struct estimator estimator =
         estimator_of((struct weighing){largest_of(logits, count), inverse_temperature});
@@ -26,16 +32,14 @@ HOT static size_t place_of_share(float *logits, size_t count, float inverse_temp
         vf_store(sums + i, total);
         total = vf_splat_last(total);
     }
-    size_t place = 0;
-    unsigned doubtful = 0;
+    vf low = total * (share - immediate_float(DOUBT)) + least;
+    vf high = total * (share + immediate_float(DOUBT)) + most;
+    struct place_range places = {0, 0};
     for (size_t i = 0; i < count; i += VEC_LANES) {
-        vf sum = vf_load(sums + i);
-        unsigned short_of_it = vm_lanes(vf_greater(total * (share - immediate_float(DOUBT)), sum));
-        doubtful |=
-            short_of_it ^ vm_lanes(vf_greater(total * (share + immediate_float(DOUBT)), sum));
-        place += vec_count(short_of_it);
+        places.first += vec_count(vm_lanes(vf_greater(low, vf_load(sums + i))));
+        places.last += vec_count(vm_lanes(vf_greater(high, vf_load(sums + i))));
     }
-    return doubtful ? IN_DOUBT : place;
+    return places;
 }
 
 /* Which of some equal logits a cut keeps depends on the rule for ties, and ranks follow only one.
@@ -44,50 +48,75 @@ static bool splits_ties(const float *ranked, size_t count, size_t cut, tkp_ties 
     return RARELY(ties == TKP_TIES_KEEP) && cut < count && ranked[cut] == ranked[cut - 1];
 }
 
-/* How many of the ranked logits the filters keep. */
-VEC_INLINE size_t count_kept(float *ranked, size_t count, const struct filters *filters,
-                             float *sums) {
+/* More cuts than this would take longer to try than the exact steps do. */
+#define MOST_CUTS_TRIED 24
+
+#define NO_CUTS ((struct place_range){1, 0})
+
+/* The ranks at which the filters may keep their last token. NO_CUTS if that is not known. */
+VEC_INLINE struct place_range last_kept(float *ranked, size_t count, const struct filters *filters,
+                                        float *sums) {
     size_t k = smaller(filters->k, count);
     if (splits_ties(ranked, count, k, filters->ties))
-        return IN_DOUBT;
-    size_t kept = k;
+        return NO_CUTS;
+    struct place_range ends = {k - 1, k - 1};
     if (USUALLY(filters->has_top_p)) {
-        kept = place_of_share(ranked, k, filters->inverse_temperature, (float)filters->p, sums);
-        if (RARELY(kept++ == IN_DOUBT))
-            return IN_DOUBT;
+        float p = (float)filters->p;
+        ends = places_of_goal(ranked, k, filters->inverse_temperature, p, p * filters->unlisted_low,
+                              p * filters->unlisted_high, sums);
+        if (RARELY(ends.last >= k) && filters->unlisted_high > 0 && !filters->has_min_p)
+            return NO_CUTS;
+        ends.last = smaller(ends.last, k - 1);
     }
     if (filters->has_min_p) {
         float floor = floor_from_best(ranked[0], filters->min_p_offset);
-        while (kept > 1 && ranked[kept - 1] < floor)
-            kept--;
+        while (ends.last > 0 && ranked[ends.last] < floor)
+            ends.last--;
     }
-    kept = larger(kept, filters->min_keep);
-    return splits_ties(ranked, k, kept, filters->ties) ? IN_DOUBT : kept;
+    ends.first = larger(smaller(ends.first, ends.last), filters->min_keep - 1);
+    ends.last = larger(ends.last, filters->min_keep - 1);
+    return ends;
 }
 
-HOT size_t PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *filters,
-                                      float inverse_temperature, double uniform) {
+HOT bool PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *filters,
+                                    struct draw *draw) {
     float *logits = job->tokens.logits;
     size_t count = job->tokens.count;
     if (RARELY(count > FEW_LISTED) || RARELY(count < filters->min_keep) ||
         RARELY(job->tokens.ranked))
-        return IN_DOUBT;
-    size_t room = (count / LINE_SIZE + 2) * LINE_SIZE;
+        return false;
     float *sums = job->near.groups;
+    size_t room = (count / LINE_SIZE + 2) * LINE_SIZE;
+    float *ranked = sums + room;
+    uint32_t *ranks = (uint32_t *)(ranked + room);
+    struct place_range ends = {count - 1, count - 1};
     if (USUALLY(filters->k < count) || filters->has_top_p || filters->has_min_p) {
-        float *ranked = sums + room;
-        uint32_t *ranks = (uint32_t *)(ranked + room);
         rank_by_counting(logits, count, ranks, ranked);
-        size_t kept = count_kept(ranked, count, filters, sums);
-        if (RARELY(kept == IN_DOUBT))
-            return IN_DOUBT;
-        UNROLL(1)
-        for (size_t i = 0; i < count; i += VEC_LANES) {
-            vm stays =
-                vf_greater(vf_splat((float)(int32_t)kept), vf_of_integers(vu_load(ranks + i)));
-            vf_store(ranked + i, vf_select(stays, vf_load(logits + i), vf_splat(-INFINITY)));
-        }
-        logits = ranked;
+        ends = last_kept(ranked, count, filters, sums);
+        if (RARELY(ends.last - ends.first >= MOST_CUTS_TRIED))
+            return false;
     }
-    return place_of_share(logits, count, inverse_temperature, (float)uniform, sums);
+    /* Every cut that is possible must draw the same token. */
+    size_t drawn = 0;
+    for (size_t end = ends.first; end <= ends.last; end++) {
+        if (splits_ties(ranked, smaller(filters->k, count), end + 1, filters->ties))
+            return false;
+        float *kept = logits;
+        if (USUALLY(end + 1 < count)) {
+            kept = sums;
+            UNROLL(1)
+            for (size_t i = 0; i < count; i += VEC_LANES) {
+                vm goes =
+                    vf_greater(vf_of_integers(vu_load(ranks + i)), vf_splat((float)(int32_t)end));
+                vf_store(kept + i, vf_select(goes, vf_splat(-INFINITY), vf_load(logits + i)));
+            }
+        }
+        struct place_range places = places_of_goal(kept, count, draw->inverse_temperature,
+                                                   (float)draw->uniform, 0, 0, sums);
+        if (RARELY(places.first != places.last) || (end > ends.first && places.first != drawn))
+            return false;
+        drawn = places.first;
+    }
+    draw->token = (int32_t)job->tokens.ids[drawn];
+    return true;
 }

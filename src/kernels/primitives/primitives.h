@@ -99,10 +99,9 @@ struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_t first, s
 bool PER_ISA(tkp_unlisted_mass)(struct job *job, const struct rough_total *total, float best,
                                 struct bracket *mass);
 
-/* The place of the token drawn from what `filters` keep of a list, or IN_DOUBT, as it is for any
- * list that is long or ranked. Leaves the list as it is. Uses the near groups. */
-size_t PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *filters,
-                                  float inverse_temperature, double uniform);
+/* Draws from what `filters` keep of a list. False where only exact mass can tell, and for any list
+ * that is long or ranked. Leaves the list as it is. Uses the near groups. */
+bool PER_ISA(tkp_draw_from_few)(struct job *job, const struct filters *filters, struct draw *draw);
 
 /* The place of the token drawn from a weighed list in id order, within a cut that knows its mass.
  * Ties at the cut go to the lower ids. */

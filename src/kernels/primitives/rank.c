@@ -26,14 +26,15 @@
 
 #define WORDS_A_LINE (CACHE_LINE / sizeof(uint64_t))
 
-static void rank_short(struct tokens *tokens) {
+VEC_INLINE void rank_short(struct tokens *tokens) {
     size_t count = tokens->count;
     float logits[SHORT_LIST + 2 * LINE_SIZE];
     uint32_t ids[SHORT_LIST + LINE_SIZE];
     uint32_t ranks[SHORT_LIST + LINE_SIZE];
+    UNROLL(1)
     for (size_t i = 0; i < count; i += VEC_LANES) {
         vf_store(logits + i, vf_load(tokens->logits + i));
-        vu_store(ids + i, vu_load(tokens->ids + i));
+        vu_store(ids + i, vf_bits(vf_loaded_once(vf_from_bits(vu_load(tokens->ids + i)))));
     }
     rank_by_counting(logits, count, ranks, tokens->logits);
     for (size_t i = 0; i < count; i++)
@@ -304,8 +305,8 @@ OUT_OF_LINE static void rank_long(struct job *job, size_t k) {
         sort_by_keys(job);
 }
 
-void PER_ISA(tkp_rank_first)(struct job *job, size_t k) {
-    if (job->tokens.count <= SHORT_LIST)
+HOT_RANK void PER_ISA(tkp_rank_first)(struct job *job, size_t k) {
+    if (USUALLY(job->tokens.count <= SHORT_LIST))
         rank_short(&job->tokens);
     else
         rank_long(job, k);

@@ -3,19 +3,21 @@
 
 DECLARE_SECTION(hot);
 DECLARE_SECTION(hot_cuts);
-DECLARE_SECTION(hot_top_p);
 DECLARE_SECTION(hot_edits);
 DECLARE_SECTION(hot_patches);
+DECLARE_SECTION(hot_rank);
+DECLARE_SECTION(hot_top_p);
 
 const struct primitives PER_ISA(tkp_primitives) = {
-    .code = {SECTION_RANGE(hot),
-             SECTION_RANGE(hot_cuts),
-             SECTION_RANGE(hot_top_p),
-             SECTION_RANGE(hot_edits),
-             SECTION_RANGE(hot_patches),
-             {(const char *)tkp_lane_orders,
-              (const char *)tkp_lane_orders + (VEC_LANES == 8 ? sizeof tkp_lane_orders : 0)},
-             (void (*)(void))VEC_EXP},
+    .code = {.first = SECTION_RANGE(hot),
+             .tables = {(const char *)tkp_lane_orders,
+                        (const char *)(tkp_lane_orders + (VEC_LANES == 8 ? 256 : 0))},
+             .edits = SECTION_RANGE(hot_edits),
+             .top_p = SECTION_RANGE(hot_top_p),
+             .rank = SECTION_RANGE(hot_rank),
+             .patches = SECTION_RANGE(hot_patches),
+             .cuts = SECTION_RANGE(hot_cuts),
+             .exp = (void (*)(void))VEC_EXP},
     .most_k_of_few = FEW_LISTED * 3 / 4,
     .open_row = PER_ISA(tkp_open_row),
     .edit_row = PER_ISA(tkp_edit_row),
