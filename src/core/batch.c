@@ -73,14 +73,10 @@ struct work {
 
 struct run {
     struct work work;
+    ptrdiff_t step; /* from one row to the next, in bytes */
     atomic_size_t next_row; /* rows differ in cost, so threads take them a turn at a time */
     _Atomic uint64_t first_bad;
 };
-
-static const char *row_of(const tkp_batch *batch, size_t index) {
-    return (const char *)batch->logits +
-           (ptrdiff_t)index * step_of(batch, batch->stride, batch->dtype);
-}
 
 /* `next` is the row that this job will do after this one, or NULL. */
 ALWAYS_INLINE tkp_status run_row(const struct work *work, struct job *job, size_t index,
@@ -95,11 +91,12 @@ ALWAYS_INLINE tkp_status run_row(const struct work *work, struct job *job, size_
     return status;
 }
 
-static void run_row_before(struct run *run, struct job *job, size_t index, size_t next) {
+ALWAYS_INLINE void run_row_before(struct run *run, struct job *job, size_t index, size_t next) {
     const tkp_batch *batch = run->work.batch;
-    bool has_next = next < batch->rows && batch->stride != TKP_SAME_ROW;
-    tkp_status status = run_row(&run->work, job, index, row_of(batch, index),
-                                has_next ? row_of(batch, next) : NULL);
+    const char *logits = batch->logits;
+    bool has_next = next < batch->rows && run->step != 0;
+    tkp_status status = run_row(&run->work, job, index, logits + (ptrdiff_t)index * run->step,
+                                has_next ? logits + (ptrdiff_t)next * run->step : NULL);
     if (status == TKP_OK)
         return;
     uint64_t bad = (uint64_t)index << STATUS_BITS | status;
@@ -164,7 +161,7 @@ OUT_OF_LINE static tkp_status report(tkp_status status, size_t row, tkp_error *e
 OUT_OF_LINE static tkp_status run_many(tkp_context *context, const tkp_batch *batch,
                                        row_operation operation, const void *arguments,
                                        tkp_error *error) {
-    struct run run = {{context, batch, operation, arguments}, 0, NO_BAD_ROW};
+    struct run run = {{context, batch, operation, arguments}, step_of(batch, batch->stride, batch->dtype), 0, NO_BAD_ROW};
     run_rows(&run);
     uint64_t bad = run.first_bad;
     if (bad == NO_BAD_ROW)

@@ -160,9 +160,18 @@ HOT_TOP_P static tkp_status list_nucleus(const tkp_context *context, struct job 
     return TKP_OK;
 }
 
-OUT_OF_LINE static tkp_status list_short_row(struct job *job) {
+static void keep_min_p(struct job *job, double offset) {
+    float floor = floor_from_best(best_of_list(job), offset);
+    job->ops->trim(&job->tokens, job->ops->cut_by_logit(&job->tokens, floor), TKP_TIES_EXACT);
+}
+
+OUT_OF_LINE static tkp_status list_short_row(struct job *job, struct filters *rest) {
     finish_edits(job);
-    return status_of_list(job, job->ops->short_top_k(job, job->row.vocab));
+    TRY(status_of_list(job, job->ops->short_top_k(job, job->row.vocab)));
+    if (rest->has_min_p)
+        keep_min_p(job, rest->min_p_offset);
+    rest->has_min_p = false;
+    return TKP_OK;
 }
 
 HOT tkp_status tkp_start_list(const tkp_context *context, struct job *job, const tkp_params *params,
@@ -189,7 +198,7 @@ HOT tkp_status tkp_start_list(const tkp_context *context, struct job *job, const
         return list_nucleus(context, job, rest, draw);
     }
     if (is_short(&job->row))
-        return list_short_row(job);
+        return list_short_row(job, rest);
     float best;
     TRY(tkp_survey(job, &best));
     float floor = floor_from_best(best, rest->min_p_offset);
@@ -206,10 +215,8 @@ HOT_CUTS tkp_status tkp_finish_list(const tkp_context *context, struct job *job,
         struct cut cut = job->ops->cut_by_mass(job, nucleus_mass(rest->p, tokens->mass));
         job->ops->trim(tokens, cut, rest->ties);
     }
-    if (rest->has_min_p) {
-        float floor = floor_from_best(best_of_list(job), rest->min_p_offset);
-        job->ops->trim(tokens, job->ops->cut_by_logit(tokens, floor), TKP_TIES_EXACT);
-    }
+    if (rest->has_min_p)
+        keep_min_p(job, rest->min_p_offset);
     return tokens->count < rest->min_keep ? tkp_list_best(context, job, rest->min_keep, rest->ties)
                                           : TKP_OK;
 }

@@ -50,6 +50,10 @@ VEC_INLINE vf constant_for(size_t vectors, float value) {
     return vectors == 1 ? vf_splat(value) : vf_splat(0) + value;
 }
 
+VEC_INLINE vf least_distance(struct estimator estimator, float least_power) {
+    return vf_splat(immediate_float(least_power) / estimator.slope);
+}
+
 /* Turns up to ABREAST vectors of distances below the best into weights: that whole power of two,
  * times the minimax polynomial of degree 5 for the rest, among those that give the best token
  * exactly 1. With `fused`, the bits are the same on every instruction set. */
@@ -62,7 +66,7 @@ VEC_INLINE void polynomial_weights(vf *values, size_t count, struct estimator es
     vf rest[ABREAST];
     UNROLL(16)
     for (size_t i = 0; i < count; i++) {
-        values[i] = vf_max(values[i], vf_splat(immediate_float(least_power) / estimator.slope));
+        values[i] = vf_max(values[i], least_distance(estimator, least_power));
         biased[i] = multiply_add(values[i], slope, constant_for(count, FINE_BIAS), fused);
     }
     UNROLL(16)

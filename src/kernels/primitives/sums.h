@@ -18,34 +18,45 @@ VEC_INLINE vf load_in_any_order(const struct view *view, tkp_dtype dtype, size_t
     return vf_from_bits(i % 2 ? pairs & 0xFFFF0000U : pairs << 16);
 }
 
+/* Adds up `count` vectors in pairs, a power of two. */
+VEC_INLINE vf pairwise_sum(vf *values, size_t count) {
+    UNROLL(16)
+    for (size_t width = count / 2; width > 0; width /= 2) {
+        UNROLL(16)
+        for (size_t i = 0; i < width; i++)
+            values[i] += values[i + width];
+    }
+    return values[0];
+}
+
 VEC_INLINE vf estimated_batch(tkp_dtype dtype, const struct view *view, size_t first,
                               struct estimator estimator, float ceiling, enum summing summing) {
     bool fine = summing == FINE_BELOW_CEILING;
-    vf weights[BATCH_VECTORS];
+    /* AVX2's masks would take registers that the polynomial needs. */
+    bool masks_first = fine && VEC_LANES == 8;
+    vf sums[BATCH_VECTORS / ABREAST];
     UNROLL(16)
     for (size_t done = 0; done < BATCH_VECTORS; done += ABREAST) {
+        vf weights[ABREAST];
         vm counts[ABREAST];
         UNROLL(16)
         for (size_t i = 0; i < ABREAST; i++) {
             vf logits = load_in_any_order(view, dtype, first, done + i);
             counts[i] = vf_greater(vf_splat(ceiling), logits);
-            weights[done + i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
+            weights[i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
+            if (masks_first)
+                weights[i] = vf_select(counts[i], weights[i], least_distance(estimator, LEAST_POWER));
         }
         if (fine)
-            polynomial_weights(weights + done, ABREAST, estimator, LEAST_POWER, false);
+            polynomial_weights(weights, ABREAST, estimator, LEAST_POWER, false);
         UNROLL(16)
         for (size_t i = 0; i < ABREAST; i++) {
-            if (summing != ROUGH_OF_ALL)
-                weights[done + i] = vf_or_zero(counts[i], weights[done + i]);
+            if (!masks_first && summing != ROUGH_OF_ALL)
+                weights[i] = vf_or_zero(counts[i], weights[i]);
         }
+        sums[done / ABREAST] = pairwise_sum(weights, ABREAST);
     }
-    UNROLL(16)
-    for (size_t width = BATCH_VECTORS / 2; width > 0; width /= 2) {
-        UNROLL(16)
-        for (size_t i = 0; i < width; i++)
-            weights[i] += weights[i + width];
-    }
-    return weights[0];
+    return pairwise_sum(sums, BATCH_VECTORS / ABREAST);
 }
 
 /* Kahan's summation keeps the error to that of 9 additions, however long the row: three in a batch,
