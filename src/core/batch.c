@@ -73,7 +73,7 @@ struct work {
 
 struct run {
     struct work work;
-    ptrdiff_t step; /* from one row to the next, in bytes */
+    ptrdiff_t step;         /* from one row to the next, in bytes */
     atomic_size_t next_row; /* rows differ in cost, so threads take them a turn at a time */
     _Atomic uint64_t first_bad;
 };
@@ -161,7 +161,10 @@ OUT_OF_LINE static tkp_status report(tkp_status status, size_t row, tkp_error *e
 OUT_OF_LINE static tkp_status run_many(tkp_context *context, const tkp_batch *batch,
                                        row_operation operation, const void *arguments,
                                        tkp_error *error) {
-    struct run run = {{context, batch, operation, arguments}, step_of(batch, batch->stride, batch->dtype), 0, NO_BAD_ROW};
+    struct run run = {{context, batch, operation, arguments},
+                      step_of(batch, batch->stride, batch->dtype),
+                      0,
+                      NO_BAD_ROW};
     run_rows(&run);
     uint64_t bad = run.first_bad;
     if (bad == NO_BAD_ROW)

@@ -34,19 +34,26 @@ static double rough_mass(const struct job *job, const struct row *row, struct we
 /* What the first pass leaves, beside the tiles' maxima. */
 struct survey {
     struct weighing weighing;
+    size_t groups; /* in the near arrays; 0 if there are none */
     bool has_total;
     struct rough_total total;
     struct bracket mass; /* the total's */
 };
 
-/* Estimates a row's mass. The tiles' maxima include the heaviest tokens, which a sample meets only
+/* Estimates a row's mass. The maxima include the heaviest tokens, which a sample meets only
  * by luck; the sample measures the light ones. */
-HOT_CUTS static double total_from_sample(const struct job *job, struct weighing weighing,
+HOT_CUTS static double total_from_sample(const struct job *job, const struct survey *survey,
                                          const struct row *sample, double stands_for) {
+    struct weighing weighing = survey->weighing;
     struct row maxima;
-    job->ops->open_row(&maxima, job->maxima, TKP_FLOAT32, job->row.tiles);
+    job->ops->open_row(&maxima, survey->groups ? job->near.groups : job->maxima, TKP_FLOAT32,
+                       survey->groups ? survey->groups : job->row.tiles);
     double total = rough_mass(job, &maxima, weighing, INFINITY);
-    float heavy = logit_of_mass(weighing, total / stands_for / HEAVY_IN_SAMPLE);
+    /* The maxima of a flat row hold little of its mass. A part of the sample's is safe from luck.
+     */
+    double in_sample =
+        at_least(rough_mass(job, sample, weighing, INFINITY) / 4, total / stands_for);
+    float heavy = logit_of_mass(weighing, in_sample / HEAVY_IN_SAMPLE);
     return total + at_least(stands_for * rough_mass(job, sample, weighing, heavy) -
                                 rough_mass(job, &maxima, weighing, heavy),
                             0);
@@ -58,13 +65,12 @@ HOT_CUTS static float guess_floor(struct job *job, const struct survey *survey, 
     size_t vocab = job->row.vocab;
     struct row sample;
     size_t lines = larger(vocab / TOKENS_A_SAMPLED_LINE, LEAST_SAMPLED_LINES);
-    size_t size =
-        job->ops->take_sample(&job->row, lines / TILE_LINES * TILE_LINES, job->scratch[0]);
+    size_t size = job->ops->take_sample(&job->row, lines, job->scratch[0]);
     job->ops->open_row(&sample, job->scratch[0], TKP_FLOAT32, size);
     double stands_for = (double)vocab / (double)size;
     /* Too low a total only lowers the floor. */
     double total = survey->has_total ? (double)survey->mass.high
-                                     : total_from_sample(job, weighing, &sample, stands_for);
+                                     : total_from_sample(job, survey, &sample, stands_for);
 
     float low = nucleus_floor(weighing, p, (uint64_t)total, vocab);
     float high = weighing.best;
@@ -113,7 +119,7 @@ HOT_TOP_P static bool tail_without_a_pass(struct job *job, const struct survey *
 
 /* Most of a model's rows have a nucleus of a few dozen tokens, which needs no search for a floor.
  */
-VEC_INLINE bool draw_among_few(struct job *job, const struct survey *survey, double p) {
+VEC_INLINE bool draw_among_few(struct job *job, struct survey *survey, double p) {
     struct draw *draw = job->draw;
     struct filters filters = *draw->filters;
     double total = survey->has_total ? (double)(int64_t)survey->mass.high : UNIT_MASS;
@@ -127,6 +133,7 @@ VEC_INLINE bool draw_among_few(struct job *job, const struct survey *survey, dou
         return false;
     if (job->tokens.count == 0 || !tail_without_a_pass(job, survey, floor, spare, &tail))
         return false;
+    survey->groups = 0; /* the draw overwrites them */
     filters.has_top_p = true;
     filters.unlisted_low = (float)(int64_t)tail.low / (float)UNIT_MASS;
     filters.unlisted_high = (float)(int64_t)tail.high / (float)UNIT_MASS;
@@ -211,8 +218,9 @@ OUT_OF_LINE static tkp_status short_top_p(struct job *job, double p, float inver
 VEC_INLINE void survey_row(struct job *job, float inverse_temperature, struct survey *survey) {
     bool adds_up = job->rough_tails & 3;
     job->rough_tails <<= 1;
+    survey->groups = adds_up ? 0 : smaller(FEW_GROUPS, job->row.tiles * LINE_SIZE);
     float best = USUALLY(adds_up) ? job->ops->find_total(job, inverse_temperature, &survey->total)
-                                  : best_of_row(job);
+                                  : job->ops->find_maxima(job, job->near.groups, survey->groups);
     survey->weighing = (struct weighing){best, inverse_temperature};
     survey->has_total =
         adds_up && job->ops->unlisted_mass(job, &survey->total, best, &survey->mass);

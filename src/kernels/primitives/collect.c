@@ -249,7 +249,8 @@ VEC_INLINE bool collect_few(tkp_dtype dtype, struct job *job, float floor) {
     uint32_t tiles[FEW_TOKENS + LINE_SIZE];
     uint32_t lines[FEW_TOKENS + TILE_LINES];
     size_t next = 0;
-    size_t tile_count = sift_tiles(job->row.tiles, maxima, vf_splat(floor), FEW_LISTED + 1, &next, tiles);
+    size_t tile_count =
+        sift_tiles(job->row.tiles, maxima, vf_splat(floor), FEW_LISTED + 1, &next, tiles);
     if (RARELY(tile_count > FEW_LISTED))
         return false;
     uint16_t bits[FEW_TOKENS];

@@ -78,8 +78,8 @@ VEC_INLINE void polynomial_weights(vf *values, size_t count, struct estimator es
     for (size_t term = 1; term < sizeof terms / sizeof *terms; term++) {
         UNROLL(16)
         for (size_t i = 0; i < count; i++)
-            values[i] =
-                vf_loaded_once(multiply_add(values[i], rest[i], constant_for(count, terms[term]), fused));
+            values[i] = vf_loaded_once(
+                multiply_add(values[i], rest[i], constant_for(count, terms[term]), fused));
     }
     UNROLL(16)
     for (size_t i = 0; i < count; i++)

@@ -45,7 +45,8 @@ VEC_INLINE vf estimated_batch(tkp_dtype dtype, const struct view *view, size_t f
             counts[i] = vf_greater(vf_splat(ceiling), logits);
             weights[i] = fine ? logits - estimator.best : rough_weights(logits, estimator);
             if (masks_first)
-                weights[i] = vf_select(counts[i], weights[i], least_distance(estimator, LEAST_POWER));
+                weights[i] =
+                    vf_select(counts[i], weights[i], least_distance(estimator, LEAST_POWER));
         }
         if (fine)
             polynomial_weights(weights, ABREAST, estimator, LEAST_POWER, false);
