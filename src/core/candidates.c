@@ -44,7 +44,10 @@ static tkp_status candidates_row(const tkp_context *context, struct job *job, si
     if (list->kept)
         list->kept[index] = is_good ? (int32_t)count_kept(job, distribution) : 0;
     if (call->uniforms)
-        list->tokens[index] = is_good ? tkp_draw(job, distribution, call->uniforms[index]).id : -1;
+        list->tokens[index] = is_good ? tkp_draw(job, &distribution, call->uniforms[index],
+                                                 list->width < job->row.vocab)
+                                            .id
+                                      : -1;
     size_t first = index * list->width;
     list->counts[index] =
         is_good ? (int32_t)write_candidates(context, job, distribution, list->width,

@@ -8,7 +8,7 @@ static bool is_whole_row(const struct job *job, const tkp_params *params) {
 
 static struct distribution of_list(struct job *job, const tkp_params *params) {
     return (struct distribution){false, weighing_of_list(job, inverse_of(params->temperature)),
-                                 params->ties};
+                                 params->ties, 0};
 }
 
 HOT_CUTS tkp_status tkp_find_distribution(const tkp_context *context, struct job *job,
@@ -16,7 +16,7 @@ HOT_CUTS tkp_status tkp_find_distribution(const tkp_context *context, struct job
                                           struct distribution *distribution) {
     if (is_whole_row(job, params)) {
         *distribution =
-            (struct distribution){true, {0, inverse_of(params->temperature)}, params->ties};
+            (struct distribution){true, {0, inverse_of(params->temperature)}, params->ties, 0};
         return tkp_survey(job, &distribution->weighing.best);
     }
     TRY(tkp_filter(context, job, params));
@@ -35,17 +35,19 @@ OUT_OF_LINE static void restore_id_order(struct job *job) {
     tokens->ranked = false;
 }
 
-HOT_CUTS struct token tkp_draw(struct job *job, struct distribution distribution, double uniform) {
+HOT_CUTS struct token tkp_draw(struct job *job, struct distribution *distribution, double uniform,
+                               bool wants_denominator) {
     struct tokens *tokens = &job->tokens;
-    if (distribution.is_whole_row) {
-        size_t id = job->ops->draw_from_row(job, distribution.weighing, uniform);
+    if (distribution->is_whole_row) {
+        size_t id = job->ops->draw_from_row(job, distribution->weighing, uniform,
+                                            wants_denominator ? &distribution->denominator : NULL);
         return (struct token){(int32_t)id, logit_at(&job->row, job->row.dtype, id)};
     }
     size_t place = 0;
     if (tokens->count > 1) {
         if (tokens->ranked)
             restore_id_order(job);
-        job->ops->weigh(tokens, distribution.weighing);
+        job->ops->weigh(tokens, distribution->weighing);
         place = job->ops->draw_from_list(tokens, whole_list(tokens), uniform);
     }
     return (struct token){(int32_t)tokens->ids[place], tokens->logits[place]};
@@ -56,7 +58,7 @@ OUT_OF_LINE static tkp_status draw_from_whole_row(const tkp_context *context, st
                                                   int32_t *token) {
     struct distribution distribution;
     TRY(tkp_find_distribution(context, job, params, &distribution));
-    *token = tkp_draw(job, distribution, uniform).id;
+    *token = tkp_draw(job, &distribution, uniform, false).id;
     return TKP_OK;
 }
 
@@ -66,7 +68,8 @@ HOT_CUTS static tkp_status finish_and_draw(const tkp_context *context, struct jo
     /* No token that deep has mass, at the filters' temperature or at the draw's. */
     double depth = NO_MASS_BELOW * at_least(filter_temperature(params), params->temperature);
     TRY(tkp_finish_list(context, job, rest, depth));
-    *token = tkp_draw(job, of_list(job, params), uniform).id;
+    struct distribution distribution = of_list(job, params);
+    *token = tkp_draw(job, &distribution, uniform, false).id;
     return TKP_OK;
 }
 
@@ -89,11 +92,13 @@ HOT tkp_status tkp_filter_and_draw(const tkp_context *context, struct job *job,
 }
 
 double tkp_denominator(const struct job *job, struct distribution distribution) {
+    if (distribution.denominator > 0)
+        return distribution.denominator;
     if (distribution.is_whole_row)
-        return job->ops->total_weight(&job->row, distribution.weighing);
+        return job->ops->total_weight(&job->row, distribution.weighing, NULL);
     struct row list;
     job->ops->open_row(&list, job->tokens.logits, TKP_FLOAT32, job->tokens.count);
-    return job->ops->total_weight(&list, distribution.weighing);
+    return job->ops->total_weight(&list, distribution.weighing, NULL);
 }
 
 static void reverse(struct tokens *tokens) {

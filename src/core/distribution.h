@@ -9,6 +9,7 @@ struct distribution {
     bool is_whole_row;
     struct weighing weighing;
     tkp_ties ties;
+    double denominator; /* 0 until it is known */
 };
 
 /* Runs the filters. Returns the row's status. */
@@ -20,7 +21,9 @@ struct token {
     float logit;
 };
 
-struct token tkp_draw(struct job *job, struct distribution distribution, double uniform);
+/* `wants_denominator` lets a draw from the whole row find that in the same pass. */
+struct token tkp_draw(struct job *job, struct distribution *distribution, double uniform,
+                      bool wants_denominator);
 
 /* The same from a row that nothing more is asked of, which spares a long nucleus its trimming.
  * Returns the row's status. */

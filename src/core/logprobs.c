@@ -67,7 +67,7 @@ static tkp_status draw_raw(const tkp_context *context, struct job *job, const tk
                            double uniform, int32_t *token, struct report *report) {
     TRY(tkp_rank_best(context, job, smaller(larger(report->wanted, 1), job->row.vocab)));
     take_total(report, job,
-               (struct distribution){true, {job->tokens.logits[0], 1}, TKP_TIES_EXACT});
+               (struct distribution){true, {job->tokens.logits[0], 1}, TKP_TIES_EXACT, 0});
     take_list(report, &job->tokens);
     make_edits(job, params);
     TRY(tkp_filter_and_draw(context, job, params, uniform, token));
@@ -81,7 +81,7 @@ static tkp_status draw_sampled(const tkp_context *context, struct job *job,
     struct distribution distribution;
     make_edits(job, params);
     TRY(tkp_find_distribution(context, job, params, &distribution));
-    struct token drawn = tkp_draw(job, distribution, uniform);
+    struct token drawn = tkp_draw(job, &distribution, uniform, true);
     *token = drawn.id;
     report->drawn_logit = drawn.logit;
     take_total(report, job, distribution);

@@ -85,16 +85,6 @@ static inline bool penalties_only_lower(const tkp_params *params) {
            params->presence_penalty >= 0;
 }
 
-/* Beyond this, comparing each id with each of a short list's costs more than patches do. */
-#define FEW_PENALISED_IDS 512
-
-/* Whether no edit can raise a token into a short list, and that list is cheap to edit. */
-static inline bool edit_few_can_do(const tkp_params *params) {
-    return params->logit_bias.count == 0 &&
-           params->prompt.count + params->history.count <= FEW_PENALISED_IDS &&
-           penalties_only_lower(params);
-}
-
 /* A quicker test than working out whether the penalties are on. */
 static inline bool may_have_edits(const tkp_params *params) {
     return (uintptr_t)params->allowed.words | params->logit_bias.count | params->prompt.count |

@@ -180,9 +180,10 @@ struct primitives {
     bool (*draw_from_few)(struct job *job, const struct filters *filters, struct draw *draw);
     size_t (*draw_from_list)(const struct tokens *tokens, struct cut cut, double uniform);
     bool (*draw_holds)(const struct tokens *tokens, struct cut cut, double uniform, uint64_t more);
-    size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform);
+    size_t (*draw_from_row)(struct job *job, struct weighing weighing, double uniform,
+                            double *total);
     size_t (*count_unmasked)(const struct row *row);
-    double (*total_weight)(const struct row *row, struct weighing weighing);
+    double (*total_weight)(const struct row *row, struct weighing weighing, struct bracket *blocks);
     void (*softmax)(const struct row *row, struct weighing weighing, double total, float *out);
     void (*cumsum)(const void *values, tkp_dtype dtype, size_t count, float *out);
     void (*mask_row)(const struct job *job, void *out);

@@ -30,10 +30,22 @@ static size_t rank_before_edits(const struct job *job, size_t k) {
     float share = job->edits.allowed_share;
     /* Penalties fall on likely tokens. A short list pushes about a quarter of the best out, and a
      * long one makes a generous floor cheap beside a second look at it. */
-    size_t wanted = k + smaller(listed, k) / 4 + listed / LISTED_FOR_A_SPARE_TOKEN;
+    size_t most_spare = job->row.tiles * LINE_SIZE / 2; /* half of all the groups */
+    size_t wanted =
+        k + smaller(listed, k) / 4 + smaller(listed / LISTED_FOR_A_SPARE_TOKEN, most_spare);
     return (size_t)(((float)wanted + 2 * sqrtf((float)wanted * (immediate_float(1) - share))) /
                     share) +
            1;
+}
+
+/* Beyond these, comparing each id with each of a short list's costs more than patches do. */
+#define FEW_BIASES (8 * VEC_LANES)
+#define FEW_PENALISED_IDS (32 * VEC_LANES)
+
+static bool suit_a_short_list(const tkp_params *params) {
+    return params->logit_bias.count <= FEW_BIASES &&
+           params->prompt.count + params->history.count <= FEW_PENALISED_IDS &&
+           penalties_only_lower(params);
 }
 
 /* Lists the tokens that reach `floor` after their edits, by patching only what may. False at a NaN.
@@ -64,7 +76,7 @@ HOT_EDITS static bool top_k_unpatched(struct job *job, size_t k) {
     while (rank < group_count) {
         float floor = job->ops->floor_of_best(job, groups, group_count, rank, rank / 8);
         bool are_few = USUALLY(rank <= job->ops->most_k_of_few) &&
-                       USUALLY(edit_few_can_do(job->edits.params)) &&
+                       USUALLY(suit_a_short_list(job->edits.params)) &&
                        USUALLY(job->ops->edit_few(job, floor));
         if (RARELY(!are_few)) {
             fetch_parts(job, PART_PATCHES | PART_CUTS);

@@ -24,7 +24,7 @@ static void check_brackets(const float *logits, size_t count, struct weighing we
         uint64_t exact = mass_below((*isa)->ops, &row, weighing, ceiling, PRECISION_EXACT).low;
         for (enum precision precision = 0; precision < PRECISION_EXACT; precision++) {
             struct bracket bracket = mass_below((*isa)->ops, &row, weighing, ceiling, precision);
-            double rounding = 1.1 * (double)(row.tiles * TILE_SIZE);
+            double rounding = 1.16 * (double)(row.tiles * TILE_SIZE);
             assert_in_range(exact, bracket.low, bracket.high);
             assert_true((double)(bracket.high - bracket.low) <=
                         widths[precision] * (double)exact + rounding);
@@ -75,7 +75,7 @@ static bool check_unlisted(struct job *job, float inverse_temperature, float dep
     double summing = 1.3e-7 * (double)(job->tokens.count + 17) * (double)row_mass(job, weighing);
     assert_in_range(exact, bracket.low, bracket.high);
     assert_true((double)(bracket.high - bracket.low) <=
-                0.08 * (double)exact + summing + 1.1 * (double)(job->row.tiles * TILE_SIZE));
+                0.08 * (double)exact + summing + 1.16 * (double)(job->row.tiles * TILE_SIZE));
     return true;
 }
 

@@ -161,6 +161,20 @@ static tkp_id_list likely_ids(struct rng *rng, const int32_t *best, size_t best_
     return (tkp_id_list){ids, count};
 }
 
+/* Ids repeat, so that only the sum of a token's biases may lift it among the best. */
+static tkp_bias_list some_biases(struct rng *rng, const int32_t *best, size_t best_count) {
+    static const float choices[] = {-INFINITY, -2, 0.1F, 1, 3, 3, 3, 6};
+    size_t count = rng_size(rng, 70);
+    int32_t *ids = scratch(count, sizeof *ids);
+    float *values = scratch(count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = rng_percent(rng, 30) ? best[rng_below(rng, best_count)]
+                                      : (int32_t)rng_below(rng, 20) * 100 - 1;
+        values[i] = ids[i] < 0 ? NAN : RNG_PICK(rng, choices);
+    }
+    return (tkp_bias_list){ids, values, count};
+}
+
 /* With no filter, tkp_apply edits the whole row. Sampling that must come to the same. */
 static void test_edits_of_a_short_list(void **state) {
     (void)state;
@@ -184,6 +198,8 @@ static void test_edits_of_a_short_list(void **state) {
         params->history = likely_ids(&rng, best, BEST);
         if (rng_percent(&rng, 50))
             params->prompt = likely_ids(&rng, best, BEST);
+        if (rng_percent(&rng, 60))
+            params->logit_bias = some_biases(&rng, best, BEST);
         if (rng_percent(&rng, 30))
             params->allowed = (tkp_bitmask){memset(scratch(70, 4), 0xDF, 70 * sizeof(int32_t)), 70};
 

@@ -106,18 +106,17 @@ HOT_CUTS bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cu
     return into + moved + rounding < own && into + moved >= more + rounding;
 }
 
-/* Brackets the mass before each block, and weighs only the block that the draw falls in.
+/* Finds the block that the draw falls in from brackets on each one's mass, and weighs only that.
  * NOT_FOUND if the brackets leave more than one token possible, which exact ones never do. */
-static size_t draw_at(struct job *job, struct weighing weighing, double uniform,
-                      enum precision precision) {
+static size_t draw_by_blocks(struct job *job, struct weighing weighing, double uniform,
+                             struct bracket *masses) {
     const struct row *row = &job->row;
-    struct bracket *before = job->scratch[1];
+    struct bracket *before = masses;
     struct bracket total = {0, 0};
-    size_t blocks = 0;
-    for (size_t tile = 0; tile < row->tiles; tile += BLOCK_TILES) {
-        struct bracket mass = PER_ISA(tkp_mass_in_tiles)(
-            row, tile, smaller(BLOCK_TILES, row->tiles - tile), weighing, INFINITY, precision);
-        before[blocks++] = total;
+    size_t blocks = (row->tiles + BLOCK_TILES - 1) / BLOCK_TILES;
+    for (size_t block = 0; block < blocks; block++) {
+        struct bracket mass = masses[block];
+        before[block] = total;
         total = bracket_sum(total, mass);
     }
     struct bracket goal = {draw_mass(uniform, total.low), draw_mass(uniform, total.high)};
@@ -138,7 +137,23 @@ static size_t draw_at(struct job *job, struct weighing weighing, double uniform,
     return first * TILE_SIZE + latest - row->lead;
 }
 
-size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform) {
-    size_t id = draw_at(job, weighing, uniform, PRECISION_FINE);
-    return id != NOT_FOUND ? id : draw_at(job, weighing, uniform, PRECISION_EXACT);
+static void bracket_blocks(const struct row *row, struct weighing weighing,
+                           enum precision precision, struct bracket *masses) {
+    for (size_t tile = 0; tile < row->tiles; tile += BLOCK_TILES)
+        *masses++ = PER_ISA(tkp_mass_in_tiles)(row, tile, smaller(BLOCK_TILES, row->tiles - tile),
+                                               weighing, INFINITY, precision);
+}
+
+size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform,
+                                  double *total) {
+    struct bracket *masses = job->scratch[1];
+    if (total)
+        *total = PER_ISA(tkp_total_weight)(&job->row, weighing, masses);
+    else
+        bracket_blocks(&job->row, weighing, PRECISION_FINE, masses);
+    size_t id = draw_by_blocks(job, weighing, uniform, masses);
+    if (id != NOT_FOUND)
+        return id;
+    bracket_blocks(&job->row, weighing, PRECISION_EXACT, masses);
+    return draw_by_blocks(job, weighing, uniform, masses);
 }

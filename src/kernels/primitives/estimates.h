@@ -97,4 +97,21 @@ static inline double fine_error(double sum, size_t tokens) {
     return 1e-6 + 1.8e-7 * 0.7 * ((double)(tkp_float_bits(ratio) >> 23) - 126);
 }
 
+/* Rounding to whole units of mass, the estimates' clamp and the softmax's own rounding move each
+ * token by under 0.54. */
+static inline struct bracket bracket_of(double low_sum, double high_sum, size_t tokens) {
+    double rounding = 0.54 * (double)tokens + 1;
+    return (struct bracket){(uint64_t)at_least(low_sum * UNIT_MASS - rounding, 0),
+                            (uint64_t)(high_sum * UNIT_MASS + rounding)};
+}
+
+VEC_INLINE struct bracket rough_bracket(double low_sum, double high_sum, size_t tokens) {
+    return bracket_of(low_sum * ROUGH_LEAST, high_sum * ROUGH_MOST, tokens);
+}
+
+static inline struct bracket fine_bracket(double sum, size_t tokens) {
+    double error = sum * fine_error(sum, tokens);
+    return bracket_of(sum - error, sum + error, tokens);
+}
+
 #endif

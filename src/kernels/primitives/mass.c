@@ -2,6 +2,22 @@
 #include "kernels/primitives/sums.h"
 #include "kernels/primitives/weights.h"
 
+/* From here up to 0, exp rounds to 1. */
+#define LEVEL_EXPONENT (-0x1p-26F)
+
+/* Weighs a whole span without an exp, if its logits are all but equal to the best. Any other span
+ * is usually refused at its first vector. */
+OUT_OF_LINE static bool weigh_level_span(const float *logits, struct weighing weighing,
+                                         float *weights) {
+    float depth = LEVEL_EXPONENT / weighing.inverse_temperature;
+    for (size_t i = 0; i < FIXED_SUM_SPAN; i += VEC_LANES) {
+        if (vm_lanes(vf_greater(vf_splat(depth), vf_load(logits + i) - weighing.best)))
+            return false;
+        vf_store(weights + i, vf_splat(1));
+    }
+    return true;
+}
+
 HOT_CUTS void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing) {
     if (tokens->weighing.inverse_temperature == weighing.inverse_temperature)
         return;
@@ -10,6 +26,11 @@ HOT_CUTS void PER_ISA(tkp_weigh)(struct tokens *tokens, struct weighing weighing
     tokens->weighing = weighing;
     for (size_t i = 0; i < tokens->count; i += FIXED_SUM_SPAN) {
         size_t count = smaller(FIXED_SUM_SPAN, tokens->count - i);
+        if (RARELY(count == FIXED_SUM_SPAN) &&
+            weigh_level_span(tokens->logits + i, weighing, tokens->weights + i)) {
+            tokens->mass += FIXED_SUM_SPAN << MASS_BITS;
+            continue;
+        }
         weigh_span(tokens->logits + i, count, weighing, tokens->weights + i);
         tokens->mass += sum_span(tokens->weights + i, count, MASS_BITS);
     }
@@ -71,17 +92,6 @@ VEC_INLINE double estimated_sum(tkp_dtype dtype, const struct row *row, size_t f
     return vf_sum(total.sum);
 }
 
-/* Rounding to whole units of mass, and the estimates' clamp, move each token by under 0.51. */
-static struct bracket bracket_of(double low_sum, double high_sum, size_t tokens) {
-    double rounding = 0.51 * (double)tokens + 1;
-    return (struct bracket){(uint64_t)at_least(low_sum * UNIT_MASS - rounding, 0),
-                            (uint64_t)(high_sum * UNIT_MASS + rounding)};
-}
-
-VEC_INLINE struct bracket rough_bracket(double low_sum, double high_sum, size_t tokens) {
-    return bracket_of(low_sum * ROUGH_LEAST, high_sum * ROUGH_MOST, tokens);
-}
-
 OUT_OF_LINE static uint64_t exact_mass_of_any(const struct row *row, size_t first, size_t end,
                                               struct weighing weighing, float ceiling) {
     return WITH_DTYPE(row->dtype, exact_mass, row, first, end, weighing, ceiling);
@@ -110,10 +120,7 @@ HOT_TOP_P struct bracket PER_ISA(tkp_mass_in_tiles)(const struct row *row, size_
     double sum = row->dtype == TKP_FLOAT32 && !fine
                      ? estimated_sum(TKP_FLOAT32, row, first, end, estimator, ceiling, false)
                      : estimated_sum_of_any(row, first, end, estimator, ceiling, fine);
-    if (!fine)
-        return rough_bracket(sum, sum, tokens);
-    double error = sum * fine_error(sum, tokens);
-    return bracket_of(sum - error, sum + error, tokens);
+    return fine ? fine_bracket(sum, tokens) : rough_bracket(sum, sum, tokens);
 }
 
 /* So far above the guess, 2^22 rough weights still add up to a float. */

@@ -104,7 +104,7 @@ VEC_INLINE void add_biases(struct patches patches, struct patch_list list, tkp_b
         if (biases.ids[i] < 0)
             continue;
         float *logit = &patches.logits[(size_t)biases.ids[i] + lead];
-        *logit = biases.values[i] == -INFINITY ? -INFINITY : *logit + biases.values[i];
+        *logit = WITH_BIAS(*logit, biases.values[i], -INFINITY);
     }
     UNROLL(1)
     for (size_t i = 0; i < list.biased; i++)

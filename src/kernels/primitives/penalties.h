@@ -1,8 +1,12 @@
-/* The arithmetic of the three penalties. */
+/* The arithmetic of a bias and of the three penalties. */
 #ifndef TKP_PENALTIES_H
 #define TKP_PENALTIES_H
 
 #include "kernels/primitives/primitives.h"
+
+/* For one logit or a vector of them. A bias of -inf bans even +inf and NaN. */
+#define WITH_BIAS(logits, bias, minus_infinity)                                                    \
+    ((bias) == immediate_float(-INFINITY) ? (minus_infinity) : (logits) + (bias))
 
 /* A token's tally is its count in the history. This flag says that the repetition penalty reaches
  * it even at a count of 0. */

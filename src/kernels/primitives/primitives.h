@@ -17,7 +17,7 @@ void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params);
 void PER_ISA(tkp_patch_above)(struct job *job, float floor);
 
 /* Lists the tokens that reach `floor` after their edits, and makes no patches. It needs the maxima
- * of the caller's logits, and edits that edit_few_can_do(). False if collect_few() is, or if an
+ * of the caller's logits, and penalties that only lower. False if collect_few() is, or if an
  * edit gives a NaN. */
 bool PER_ISA(tkp_edit_few)(struct job *job, float floor);
 
@@ -112,14 +112,17 @@ size_t PER_ISA(tkp_draw_from_list)(const struct tokens *tokens, struct cut cut, 
 bool PER_ISA(tkp_draw_holds)(const struct tokens *tokens, struct cut cut, double uniform,
                              uint64_t more);
 
-/* The id drawn from the whole row. Uses both scratches. */
-size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform);
+/* The id drawn from the whole row. Unless `total` is NULL, the same pass gives total_weight(). Uses
+ * both scratches. */
+size_t PER_ISA(tkp_draw_from_row)(struct job *job, struct weighing weighing, double uniform,
+                                  double *total);
 
 size_t PER_ISA(tkp_count_unmasked)(const struct row *row);
 
 /* The softmax's denominator. The bits are the same on every instruction set, at any alignment and
- * in any order of the logits. */
-double PER_ISA(tkp_total_weight)(const struct row *row, struct weighing weighing);
+ * in any order of the logits. `blocks`, which may be NULL, is for draw_from_row(). */
+double PER_ISA(tkp_total_weight)(const struct row *row, struct weighing weighing,
+                                 struct bracket *blocks);
 
 /* Writes the weights of a row without edits, divided by `total`, or by their sum if that is 0. */
 void PER_ISA(tkp_softmax)(const struct row *row, struct weighing weighing, double total,
