@@ -1,6 +1,7 @@
 """The figures behind the manual's advice on thresholds, and llama.cpp's published result."""
 
 import csv
+import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -20,27 +21,45 @@ def threshold_text(found: Json) -> str:
     return "{threshold:,} ({tie_low:,} to {tie_high:,})".format(**crossover)
 
 
-def engine() -> Table:
-    """The harness has the model's own rows at one size, and model-like rows at the other."""
-    jobs = {"chain": "chain", "penalties": "request", "min_p": "min_p"}
+ENGINE_JOBS = {"chain": "chain", "penalties": "request", "min_p": "min_p"}
+ENGINE_ROUNDS = 3
+
+Timings = dict[tuple[int, str, str], float]
+
+
+def in_the_real_loop() -> Timings:
     library = str(BUILD / "src" / "core" / "libtopkp.so")
     routes = {"llama.cpp": "llama_cpp", "bare read": "read"}
     script = Path(__file__).parent.parent / "llama.cpp" / "run"
-    command = [str(script), "--job", ",".join(jobs), "--route", f"llama.cpp,{library}"]
-    real = list(csv.DictReader(subprocess.check_output(command, text=True).splitlines()))
-    cells = topkp(
-        f"sweep --full --cache engine --job {','.join(jobs.values())} --kernel auto,llama_cpp "
-        "--dist smollm2,model --vocab 151936"
-    )["cells"]
-    made = {(c["vocab"], c["job"], c["contender"]): c["median_us"] for c in cells}
-    yield ["Logits", "Job", "Contender", "Real loop, µs", "`--cache engine`, µs", "Difference"]
-    for row in real:
-        vocab, job, contender = (
+    command = [str(script), "--job", ",".join(ENGINE_JOBS), "--route", f"llama.cpp,{library}"]
+    rows = csv.DictReader(subprocess.check_output(command, text=True).splitlines())
+    return {
+        (
             int(row["Logits"]),
-            jobs.get(row["Job"], "limit"),
+            ENGINE_JOBS.get(row["Job"], "limit"),
             routes.get(row["Route"], "auto"),
-        )
-        in_loop, here = float(row["First call, µs"]), made[vocab, job, contender]
+        ): float(row["First call, µs"])
+        for row in rows
+    }
+
+
+def in_the_engine_state() -> Timings:
+    """The harness has the model's own rows at one size, and model-like rows at the other."""
+    cells = topkp(
+        f"sweep --full --cache engine --job {','.join(ENGINE_JOBS.values())} "
+        "--kernel auto,llama_cpp --dist smollm2,model --vocab 151936"
+    )["cells"]
+    return {(c["vocab"], c["job"], c["contender"]): c["median_us"] for c in cells}
+
+
+def engine() -> Table:
+    """The two take turns, since a machine can drift by more than they differ."""
+    rounds = [(in_the_real_loop(), in_the_engine_state()) for _ in range(ENGINE_ROUNDS)]
+    yield ["Logits", "Job", "Contender", "Real loop, µs", "`--cache engine`, µs", "Difference"]
+    for key in rounds[0][0]:
+        vocab, job, contender = key
+        in_loop = statistics.median(real[key] for real, _ in rounds)
+        here = statistics.median(made[key] for _, made in rounds)
         figures = three_digits(in_loop), three_digits(here), f"{here / in_loop - 1:+.0%}"
         yield [f"{vocab:,}", job, contender, *figures]
 

@@ -138,7 +138,8 @@ HOT llama_token tkp_llama_sample(struct llama_sampler *sampler, const float *log
         touch(sampler);
     TOUCH_SECTION(hot);
     llama_token token = draw(sampler, logits, vocab, NULL, error);
-    if (RARELY(token == LLAMA_TOKEN_NULL) || RARELY(remember(state_of(sampler), token, error) != TKP_OK))
+    if (RARELY(token == LLAMA_TOKEN_NULL) ||
+        RARELY(remember(state_of(sampler), token, error) != TKP_OK))
         return LLAMA_TOKEN_NULL;
     return token;
 }

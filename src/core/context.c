@@ -126,7 +126,10 @@ tkp_status tkp_context_clone(const tkp_context *context, tkp_context **copy, tkp
     tkp_context *made = allocate_context(context->size);
     if (!made)
         return FAIL(error, TKP_ERROR_MEMORY, "cannot allocate a context");
-    return equip(memcpy(made, context, context->size), copy, error);
+    /* The job stays behind: it points into the original, and is laid out with the workspace. */
+    memcpy(made, context, offsetof(tkp_context, job));
+    memcpy(made->choices, context->choices, context->size - offsetof(tkp_context, choices));
+    return equip(made, copy, error);
 }
 
 void tkp_context_destroy(tkp_context *context) {

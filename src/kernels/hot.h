@@ -56,8 +56,8 @@ struct memory_range {
 
 enum part { PART_EDITS = 1, PART_TOP_P = 2, PART_RANK = 4, PART_PATCHES = 8, PART_CUTS = 16 };
 
-/* Loads a byte. A prefetch would not do: one is dropped while its page is not yet
- * translated, and after a model's pass none is. */
+/* Loads a byte. A prefetch would not do: one is dropped while its page is not yet translated,
+ * and after a model's pass none is. */
 static inline void touch(const void *byte) { (void)*(const volatile char *)byte; }
 
 ALWAYS_INLINE void touch_range(struct memory_range range) {

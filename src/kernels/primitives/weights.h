@@ -41,10 +41,11 @@ VEC_INLINE void weigh_tiles(tkp_dtype dtype, const struct row *row, size_t first
                             struct weighing weighing, float *weights) {
     struct tiling tiling = tiling_of(row, dtype);
     _Alignas(64) float exponents[BLOCK_TILES * TILE_SIZE];
-    for (size_t i = 0; i < count; i++)
+    size_t i = 0;
+    for (; i < count; i++)
         write_exponents(dtype, tile_at(tiling, first + i), TILE_SIZE, weighing,
                         exponents + i * TILE_SIZE);
-    exponentiate(exponents, count * TILE_SIZE, weights);
+    exponentiate(exponents, i * TILE_SIZE, weights);
 }
 
 /* Adds weights as fixed-point numbers of `bits` bits without 64-bit lanes, which AVX2 cannot
