@@ -282,5 +282,5 @@ OUT_OF_LINE static bool collect_few_of_narrow(struct job *job, float floor) {
 HOT bool PER_ISA(tkp_collect_few)(struct job *job, float floor) {
     if (USUALLY(stored_dtype(&job->row) == TKP_FLOAT32))
         return collect_few(TKP_FLOAT32, job, floor);
-    return collect_few_of_narrow(job, floor);
+    return VEC_LANES > 1 && collect_few_of_narrow(job, floor);
 }

@@ -177,6 +177,12 @@ VEC_INLINE float maxima_and_total(tkp_dtype dtype, struct job *job, struct rough
 
 OUT_OF_LINE static float total_of_any_row(struct job *job, struct rough_total *total) {
     const struct row *row = &job->row;
+    /* In scalar code this pass is huge and gains little. A guess of -inf says that there is no
+     * total. */
+    if (VEC_LANES == 1) {
+        *total = (struct rough_total){{-INFINITY, 1}, 0};
+        return PER_ISA(tkp_find_maxima)(job, job->near.groups, LINE_SIZE);
+    }
     float best = needs_mask_in_view(row) ? maxima_and_total(MASKED, job, total) : NAN;
     return isnan(best) ? WITH_DTYPE(row->dtype, maxima_and_total, job, total) : best;
 }
@@ -187,8 +193,9 @@ HOT_TOP_P float PER_ISA(tkp_find_total)(struct job *job, float inverse_temperatu
     float *sample = job->near.groups;
     size_t size = PER_ISA(tkp_take_sample)(&job->row, GUESSED_LINES, sample);
     total->guess = (struct weighing){largest_of(sample, size), inverse_temperature};
-    return USUALLY(job->row.dtype == TKP_FLOAT32) ? maxima_and_total(TKP_FLOAT32, job, total)
-                                                  : total_of_any_row(job, total);
+    return VEC_LANES > 1 && USUALLY(job->row.dtype == TKP_FLOAT32)
+               ? maxima_and_total(TKP_FLOAT32, job, total)
+               : total_of_any_row(job, total);
 }
 
 /* One line from each of `lines` equal stretches. Its place in the stretch follows the golden ratio.

@@ -42,7 +42,14 @@ VEC_INLINE vm vf_greater(vf a, vf b) { return a > b; }
 VEC_INLINE vm vf_not_less(vf a, vf b) { return !(a < b); } /* true for NaN */
 
 /* Clears the lanes in which either is NaN. */
-VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) { return mask & !isunordered(a, b); }
+VEC_INLINE vm vm_unless_nan(vm mask, vf a, vf b) {
+    /* The empty statement keeps this a branch. As arithmetic, GCC spills every answer. */
+    if (RARELY(isunordered(a, b))) {
+        __asm__ volatile("");
+        return false;
+    }
+    return mask;
+}
 
 VEC_INLINE vm vm_all(void) { return true; }
 VEC_INLINE vm vm_and(vm a, vm b) { return a & b; }
