@@ -85,7 +85,8 @@ static void test_a_total_less_its_head(void **state) {
     enum { ROW = 3001, PEAKS = 40, TRIALS = 1000 };
     static float logits[ROW];
     struct job *job = new_job(ROW);
-    for (const struct isa *const *isa = tkp_isas; *isa; isa++) {
+    /* Scalar code, which comes first, takes no total. */
+    for (const struct isa *const *isa = tkp_isas + 1; *isa; isa++) {
         size_t used = 0;
         for (uint64_t trial = 0; trial < TRIALS && (*isa)->runs_here(); trial++) {
             float temperature = temperatures[trial % 5];

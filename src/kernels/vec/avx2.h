@@ -64,7 +64,9 @@ VEC_INLINE vf vf_select_bits(const uint32_t *words, size_t first, vf yes, vf no)
 
 VEC_INLINE vf vf_or_zero(vm mask, vf value) { return _mm256_and_ps(mask, value); }
 VEC_INLINE vu vu_increment(vm mask, vu counts) { return counts - (vu)mask; }
-VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) { return value | ((vu)mask & bits); }
+VEC_INLINE vu vu_set_bits(vm mask, vu value, uint32_t bits) {
+    return value | ((vu)mask & (uint32_t)immediate_bits(bits));
+}
 
 VEC_INLINE vm vu_equal(vu a, vu b) { return (vm)_mm256_cmpeq_epi32((__m256i)a, (__m256i)b); }
 VEC_INLINE vu vu_min(vu a, vu b) { return (vu)_mm256_min_epu32((__m256i)a, (__m256i)b); }
@@ -94,7 +96,11 @@ VEC_INLINE float vf_largest(vf value) {
     return vf_max(value, vf_swap_neighbours(value))[0];
 }
 
-VEC_INLINE float vf_smallest(vf value) { return -vf_largest(-value); }
+VEC_INLINE float vf_smallest(vf value) {
+    value = vf_min(value, swap4(value));
+    value = vf_min(value, swap2(value));
+    return vf_min(value, vf_swap_neighbours(value))[0];
+}
 
 VEC_INLINE float vf_sum(vf value) {
     value += swap4(value);
