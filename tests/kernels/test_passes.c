@@ -29,6 +29,11 @@ static tkp_status counted_collect(struct job *job, const float *maxima, float fl
 }
 
 static float too_high(size_t place) { return 100 + (float)place; }
+static float as_the_best(size_t place) {
+    (void)place;
+    return (float)(VOCAB - 1) / 4096;
+}
+
 static float too_low(size_t place) { return -100 - (float)place; }
 
 /* The row rises with the id, which is the worst order for a floor that is too low. */
@@ -87,8 +92,7 @@ static void test_top_p_lowers_its_floor_once(void **state) {
     struct cut nucleus;
     assert_int_equal(slots_of("sort", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &expected), TKP_OK);
     clear_tokens(job);
-    job->rough_tails = 1; /* with the true total, a light sample puts the floor too high */
-    lie = too_low;
+    lie = as_the_best;
     assert_int_equal(slots_of("tiles", TKP_SLOT_TOP_P)->top_p(job, 0.9, 1, &nucleus), TKP_OK);
     assert_int_equal(passes, 2);
     assert_int_equal(nucleus.count, expected.count);

@@ -176,13 +176,13 @@ VEC_INLINE float maxima_and_total(tkp_dtype dtype, struct job *job, struct rough
 }
 
 OUT_OF_LINE static float total_of_any_row(struct job *job, struct rough_total *total) {
-    const struct row *row = &job->row;
     /* In scalar code this pass is huge and gains little. A guess of -inf says that there is no
      * total. */
     if (VEC_LANES == 1) {
         *total = (struct rough_total){{-INFINITY, 1}, 0};
         return PER_ISA(tkp_find_maxima)(job, job->near.groups, LINE_SIZE);
     }
+    const struct row *row = &job->row;
     float best = needs_mask_in_view(row) ? maxima_and_total(MASKED, job, total) : NAN;
     return isnan(best) ? WITH_DTYPE(row->dtype, maxima_and_total, job, total) : best;
 }
