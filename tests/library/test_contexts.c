@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -248,6 +249,9 @@ static void test_threads_that_cannot_start_are_an_error(void **state) {
         struct rlimit limit = {16 << 20, 16 << 20};
         /* Sanitizers cannot live under such a limit, and emulators and macOS ignore it. */
         if (HAS_SANITIZER || setrlimit(RLIMIT_AS, &limit) != 0)
+            _exit(NOT_LIMITED);
+        /* An emulator would take many seconds to start all the threads. */
+        if (mmap(NULL, 1 << 30, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
             _exit(NOT_LIMITED);
         tkp_context *context;
         tkp_error error;
