@@ -240,7 +240,7 @@ static tkp_status settle_cuts(struct float64_row *row, tkp_error *error) {
 
 tkp_status narrow_row(struct float64_row *row, const tkp_params *params, tkp_error *error) {
     row->params = params ? *params : tkp_default_params;
-    bool is_edited = row->params.allowed.words || listed_for_patches(&row->params) > 0;
+    bool is_edited = has_edits(&row->params, row->params.allowed);
     if (is_edited)
         round_row(row);
     row->ranks_as_narrow = is_edited || narrow_without_loss(row->logits, row->vocab, row->narrow);

@@ -85,7 +85,12 @@ static inline bool penalties_only_lower(const tkp_params *params) {
            params->presence_penalty >= 0;
 }
 
-/* A quicker test than working out whether the penalties are on. */
+/* `allowed` is the bitmask that counts, which need not be that of `params`. */
+static inline bool has_edits(const tkp_params *params, tkp_bitmask allowed) {
+    return allowed.words || listed_for_patches(params) > 0;
+}
+
+/* A quicker test, which does not work out whether the penalties are on. */
 static inline bool may_have_edits(const tkp_params *params) {
     return (uintptr_t)params->allowed.words | params->logit_bias.count | params->prompt.count |
            params->history.count;

@@ -212,7 +212,7 @@ OUT_OF_LINE static tkp_status short_top_p(struct job *job, double p, float inver
     return status;
 }
 
-/* Adding up rough weights in the first pass costs a third of what a second pass does. But a very
+/* Adding up rough weights in the first pass costs about half of a second pass, or less. But a very
  * confident row needs neither, and a flat one a finer pass. The last two rows say what to expect.
  */
 VEC_INLINE void survey_row(struct job *job, float inverse_temperature, struct survey *survey) {

@@ -109,7 +109,7 @@ HOT_EDITS void PER_ISA(tkp_edit_row)(struct job *job, const tkp_params *params) 
     if (params->allowed.words && edits->allowed_share == 1 &&
         allows_all(params->allowed, job->row.vocab))
         edits->allowed.words = NULL;
-    if (!edits->allowed.words && listed_for_patches(params) == 0)
+    if (!has_edits(params, edits->allowed))
         return;
     edits->read_tile = has_only_patches(edits) ? read_patched_tile : read_tile;
     edits->read_line = read_line;

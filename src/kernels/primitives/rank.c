@@ -31,6 +31,7 @@ VEC_INLINE void rank_short(struct tokens *tokens) {
     float logits[SHORT_LIST + 2 * LINE_SIZE];
     uint32_t ids[SHORT_LIST + LINE_SIZE];
     uint32_t ranks[SHORT_LIST + LINE_SIZE];
+    /* vf_loaded_once() keeps either copy from becoming a call of memcpy, which is in no cache. */
     UNROLL(1)
     for (size_t i = 0; i < count; i += VEC_LANES) {
         vf_store(logits + i, vf_load(tokens->logits + i));
